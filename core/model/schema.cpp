@@ -1,0 +1,35 @@
+#include "model/schema.h"
+
+#include "model/error.h"
+
+#include <algorithm>
+#include <array>
+
+namespace motelens {
+
+std::optional<ColumnIndex> Schema::find(std::string_view name) const {
+    if (sameName(name, "nodeid"))
+        return column::id;
+    if (sameName(name, "time") || sameName(name, "epoch"))
+        return column::ts;
+    const auto found = std::ranges::find_if(columns, [&](const Column& c) { return sameName(c.name, name); });
+    if (found == columns.end())
+        return std::nullopt;
+    return ColumnIndex{static_cast<std::uint16_t>(found - columns.begin())};
+}
+
+std::vector<ColumnIndex> Schema::columnsOfKind(Column::Kind kind) const {
+    std::vector<ColumnIndex> found;
+    for (std::size_t index = 0; index < columns.size(); ++index) {
+        if (columns[index].kind == kind)
+            found.push_back(ColumnIndex{static_cast<std::uint16_t>(index)});
+    }
+    return found;
+}
+
+bool isReservedColumnName(std::string_view name) {
+    constexpr std::array reserved{"id", "nodeid", "ts", "time", "epoch", "x", "y", "z", "loc"};
+    return std::ranges::any_of(reserved, [&](std::string_view word) { return sameName(word, name); });
+}
+
+} // namespace motelens
