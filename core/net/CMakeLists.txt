@@ -1,0 +1,1 @@
+motelens_layer(net PUBLIC query)

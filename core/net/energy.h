@@ -1,0 +1,48 @@
+#pragma once
+
+#include "model/scenario.h"
+#include "net/ledger.h"
+
+namespace motelens {
+
+enum class EnergyUse : std::uint8_t { Transmit, Receive, Listen, Sense, Cpu, Sleep };
+inline constexpr std::array<std::string_view, 6> energyUseNames{"transmit", "receive", "listen",
+                                                                "sense",    "cpu",     "sleep"};
+
+struct EnergyByUse {
+    std::array<Joules, energyUseNames.size()> joules;
+
+    Joules operator[](EnergyUse use) const { return joules[raw(use)]; }
+    Joules total() const { return std::accumulate(joules.begin(), joules.end(), Joules()); }
+};
+
+/// A mote's currents in mA, at 3 V. docs/energy.md gives the sources.
+struct PlatformProfile {
+    double cpuActive;
+    double cpuSleep;
+    double transmit;
+    double receive;
+    double radioOff;
+    double sensorBoard;
+    double bitsPerSecond;
+    std::size_t memoryBytes;
+};
+
+const PlatformProfile& profileOf(Platform platform);
+
+/// Turns a node's counters into the energy that it has used.
+class EnergyModel {
+public:
+    EnergyModel(const Scenario& scenario, std::size_t sensorsRead);
+
+    EnergyByUse used(const NodeCounters& counters) const;
+
+private:
+    PlatformProfile profile_;
+    double dutyCycle_;
+    Seconds period_;
+    Seconds byteTime_;
+    Seconds sensingTime_;
+};
+
+} // namespace motelens
