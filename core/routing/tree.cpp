@@ -1,0 +1,229 @@
+#include "routing/tree.h"
+
+#include <utility>
+
+namespace motelens {
+namespace {
+
+/// A contended channel loses broadcasts, so each of set-up's beacons is sent this often.
+constexpr std::uint8_t setUpBeacons = 3;
+/// After this many quick requests for a parent, a node asks only at the rate of heartbeats.
+constexpr std::uint8_t quickRequests = 5;
+constexpr std::uint64_t anyCost = std::numeric_limits<std::uint64_t>::max();
+
+bool inSetUp(const Port& port) {
+    return port.now() < Time();
+}
+
+/// While beacons spread for the first time, a node takes the best parent that it has heard with no further thought.
+bool isGrowing(const Port& port) {
+    return port.now() < SetUpTimetable(port.config()).beaconsOver();
+}
+
+bool ranksByHops(const Port& port) {
+    return inSetUp(port) && !port.config().contended;
+}
+
+Traffic upkeep(const Port& port) {
+    return inSetUp(port) ? Traffic::Setup : Traffic::Control;
+}
+
+/// Long enough for neighbours that react to the same frame to take turns.
+Duration reactionTime(const Port& port) {
+    return port.config().hop * (port.config().contended ? 16 : 1);
+}
+
+Time within(Port& port, Time from, Duration span) {
+    return from + scaled(span, port.random().unit());
+}
+
+} // namespace
+
+bool Tree::hasChildren(const Port& port) const {
+    const TreeSettings& settings = port.config().tree;
+    return lastChildHeard_ && (!settings.repair || port.epoch() - *lastChildHeard_ <= settings.heartbeat * 3);
+}
+
+void Tree::setFirstDepth(std::uint32_t depth) {
+    depthLimit_ = std::min(depthLimit_, 2 * depth + 32);
+}
+
+bool Tree::isSilent(const Port& port) const {
+    return port.epoch() - lastSpoke_ >= port.config().tree.heartbeat;
+}
+
+void Tree::onBoot(Port& port) {
+    const SetUpTimetable timetable(port.config());
+    depthLimit_ = static_cast<std::uint32_t>(port.config().nodeCount - 1);
+    lastSpoke_ = port.epoch();
+    if (isSink_) {
+        route_ = Route();
+        beaconRepeats_ = port.config().contended ? setUpBeacons - 1 : 0;
+        scheduleBeacon(port, timetable.beaconsOf(0), true);
+    } else if (!inSetUp(port)) {
+        scheduleBeacon(port, within(port, port.now(), reactionTime(port)), true);
+    } else if (port.config().contended) {
+        scheduleBeacon(port, within(port, timetable.beaconsOver(), timetable.step()), true);
+    }
+}
+
+void Tree::onEpoch(Port& port) {
+    const MoteConfig& config = port.config();
+    if (route_ && requests_ > 0 && port.now() - attachedAt_ >= config.calendar.period)
+        requests_ = 0;
+    if (isSink_ || !config.tree.repair || !isSilent(port))
+        return;
+    // On the ideal radio it waits until the epoch's data has gone, which may make the heartbeat needless.
+    const Duration period = config.calendar.period;
+    port.setTimer(Timer::Heartbeat, config.contended ? within(port, port.now(), period)
+                                                     : within(port, port.now() + scaled(period, 0.8), period / 16));
+}
+
+void Tree::scheduleBeacon(Port& port, Time at, bool toAll) {
+    beaconToAll_ |= toAll;
+    if (at < beaconAt_) {
+        beaconAt_ = at;
+        port.setTimer(Timer::Beacon, at);
+    }
+}
+
+void Tree::announce(Port& port) {
+    scheduleBeacon(port, within(port, port.now(), reactionTime(port)), false);
+}
+
+void Tree::advertise(Port& port) {
+    // Later than `announce`, so that a node which has just lost its route says so before others offer routes through
+    // it.
+    scheduleBeacon(port, within(port, port.now() + 2 * reactionTime(port), 2 * reactionTime(port)), true);
+}
+
+void Tree::correctChildren(Port& port) {
+    if (port.config().tree.repair && port.now() >= nextCorrection_) {
+        nextCorrection_ = port.now() + 8 * reactionTime(port);
+        advertise(port);
+    }
+}
+
+void Tree::sendBeacon(Port& port, bool toAll) {
+    const Bytes beacon = Beacon{route_, parent_, version_}.encode();
+    if (parent_ != noNode && !toAll) {
+        sendUp(port, MessageKind::Beacon, upkeep(port), beacon);
+        return;
+    }
+    port.send({.traffic = upkeep(port), .persistent = true}, beacon);
+    if (route_)
+        return;
+    lastSpoke_ = port.epoch();
+    if (requests_ < quickRequests)
+        scheduleBeacon(port, within(port, port.now() + reactionTime(port) * (8 << requests_++), reactionTime(port)),
+                       true);
+}
+
+void Tree::sendReport(Port& port) {
+    Bytes report;
+    ByteWriter(report).count(deepest());
+    reported_ = sendUp(port, MessageKind::Report, Traffic::Setup, report);
+}
+
+void Tree::onTimer(Port& port, Timer timer) {
+    if (timer == Timer::Heartbeat && isSilent(port)) {
+        sendBeacon(port, false);
+    } else if (timer == Timer::Report && port.now() >= reportAt_) {
+        reportAt_ = never;
+        sendReport(port);
+    } else if (timer == Timer::Beacon && port.now() >= beaconAt_) {
+        beaconAt_ = never;
+        sendBeacon(port, std::exchange(beaconToAll_, false));
+        if (beaconRepeats_ > 0) {
+            --beaconRepeats_;
+            const Duration share = SetUpTimetable(port.config()).step() / setUpBeacons;
+            scheduleBeacon(port, within(port, port.now() + share / 4, share / 2), true);
+        }
+    }
+}
+
+void Tree::onBeacon(Port& port, const Incoming& message, const Beacon& beacon) {
+    const bool isChild = beacon.parent == port.self();
+    if (message.envelope.to == port.self())
+        onChildFrame(port, message);
+    if (!beacon.route && route_ && message.from != parent_)
+        advertise(port);
+    if (isSink_)
+        return;
+    neighbours_.hear(message.from, isChild ? std::nullopt : beacon.route, message.quality, parent_, ranksByHops(port));
+    if (inSetUp(port) || port.config().tree.repair || !route_)
+        reconsider(port);
+}
+
+void Tree::onReport(Port& port, const Incoming& message) {
+    onChildFrame(port, message);
+    const auto depth = static_cast<std::uint32_t>(ByteReader(message.payload).count());
+    if (depth <= deepest())
+        return;
+    deepest_ = depth;
+    if (reported_)
+        sendReport(port);
+}
+
+void Tree::onReturned(Port& port, const Returned& message) {
+    if (message.envelope.to == everyone || !message.envelope.persistent ||
+        message.envelope.kind == MessageKind::CatchUp)
+        return;
+    if (message.cause == DropCause::NoAck && message.envelope.to == parent_) {
+        neighbours_.fail(parent_);
+        reconsider(port);
+    }
+    if (message.envelope.kind == MessageKind::Report && inSetUp(port))
+        sendReport(port);
+}
+
+void Tree::reconsider(Port& port) {
+    const bool byHops = ranksByHops(port);
+    const std::uint32_t deepestParent = std::max(depthLimit_, 1U) - 1;
+    if (!route_ || isGrowing(port))
+        return setRoute(port, neighbours_.best({deepestParent, anyCost}, byHops));
+
+    // A descendant's route costs more than ours, so one that does not is safe to take.
+    const Neighbour* current = neighbours_.find(parent_);
+    const Neighbour* best = neighbours_.best({deepestParent, route_->cost}, byHops);
+    const bool holds = current && current->usable && current->route.depth <= deepestParent;
+    const bool worthChanging =
+        best && (!holds || (!byHops && best->rank() + NeighbourTable::hopCost / 2 < current->rank()));
+    setRoute(port, worthChanging ? best : holds ? current : nullptr);
+}
+
+void Tree::setRoute(Port& port, const Neighbour* parent) {
+    const NodeIndex before = std::exchange(parent_, parent ? parent->node : noNode);
+    const auto oldRoute = std::exchange(route_, parent ? std::optional(parent->through()) : std::nullopt);
+    if (parent_ == before && route_ == oldRoute)
+        return;
+    if (parent_ != before && port.observed())
+        port.report(event::ParentChanged{port.self(), before, parent_, route_ ? route_->depth : 0});
+    if (!route_) {
+        neighbours_.forgetRoutes();
+        if (requests_ < quickRequests)
+            announce(port);
+        return;
+    }
+    if (!oldRoute) {
+        attachedAt_ = port.now();
+        beaconAt_ = never;
+        beaconToAll_ = false;
+    }
+    const SetUpTimetable timetable(port.config());
+    if (inSetUp(port) && !reported_ && route_ != oldRoute) {
+        reportAt_ = within(port, std::max(port.now(), timetable.reportsOf(route_->depth)), timetable.step() * 3 / 4);
+        port.setTimer(Timer::Report, reportAt_);
+    }
+    if (!isGrowing(port)) {
+        // The new parent must hear of it, so this one is not a broadcast.
+        beaconToAll_ = false;
+        announce(port);
+    } else if (route_ != oldRoute) {
+        beaconRepeats_ = port.config().contended ? setUpBeacons - 1 : 0;
+        const Time turn = std::max(port.now(), timetable.beaconsOf(route_->depth));
+        scheduleBeacon(port, within(port, turn, timetable.step() / setUpBeacons), true);
+    }
+}
+
+} // namespace motelens

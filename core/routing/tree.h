@@ -1,0 +1,110 @@
+#pragma once
+
+#include "net/port.h"
+#include "routing/neighbours.h"
+
+namespace motelens {
+
+/// When each part of set-up happens. Motes know how many of them there are, which bounds the depth.
+class SetUpTimetable {
+public:
+    explicit SetUpTimetable(const MoteConfig& config)
+        : step_(64 * config.hop), levels_(static_cast<Duration::rep>(config.nodeCount) + 8) {}
+
+    Duration length() const { return 3 * levels_ * step_; }
+    Duration step() const { return step_; }
+    /// Beacons spread outwards, a level a step.
+    Time beaconsOf(std::uint32_t depth) const { return Time(-length()) + depth * step_; }
+    Time beaconsOver() const { return Time(-2 * levels_ * step_); }
+    /// Then each subtree's depth is reported inwards.
+    Time reportsOf(std::uint32_t depth) const { return queryTime() - (depth + 1) * step_; }
+    Time queryTime() const { return Time(-levels_ * step_); }
+
+private:
+    Duration step_;
+    Duration::rep levels_;
+};
+
+/// One node's part in a routing tree that is built by beacons and heals itself.
+///
+/// A node takes a new parent only among neighbours that cannot be its descendants. With none left it tells its children
+/// and asks for offers. If a lost beacon lets a loop form anyway, the check byte on upward frames exposes it, and its
+/// depths count up until a real route is better or the depth limit breaks it.
+class Tree {
+public:
+    explicit Tree(bool isSink) : isSink_(isSink) {}
+
+    bool isSink() const { return isSink_; }
+    NodeIndex parent() const { return parent_; }
+    const std::optional<Route>& route() const { return route_; }
+    const NeighbourTable& neighbours() const { return neighbours_; }
+    /// The greatest depth in this node's subtree, once set-up has reported it.
+    std::uint32_t deepest() const { return std::max(deepest_, route_ ? route_->depth : 0); }
+    bool hasChildren(const Port& port) const;
+
+    void setVersion(std::uint64_t version) { version_ = version; }
+    /// Sets the depth limit from the depth of the first tree.
+    void setFirstDepth(std::uint32_t depth);
+
+    /// False without a parent, or if the radio's queue is full.
+    bool sendUp(Port& port, MessageKind kind, Traffic traffic, ByteView payload, std::uint8_t query = 0) {
+        const bool persistent = port.config().tree.repair || traffic == Traffic::Setup;
+        if (parent_ == noNode ||
+            !port.send({parent_, kind, traffic, check(route_->depth), kind == MessageKind::Beacon, persistent, query},
+                       payload))
+            return false;
+        lastSpoke_ = port.epoch();
+        return true;
+    }
+
+    /// To be called for every frame that a child sends up.
+    void onChildFrame(Port& port, const Incoming& message) {
+        lastChildHeard_ = port.epoch();
+        if (!route_ || message.envelope.check != check(route_->depth + 1))
+            correctChildren(port);
+    }
+
+    /// Sends the parent a beacon soon, which it answers with any bulletins that this node lacks.
+    void announce(Port& port);
+    /// Broadcasts a beacon soon, for all who route through this node.
+    void advertise(Port& port);
+
+    void onBoot(Port& port);
+    void onEpoch(Port& port);
+    void onTimer(Port& port, Timer timer);
+    void onBeacon(Port& port, const Incoming& message, const Beacon& beacon);
+    void onReport(Port& port, const Incoming& message);
+    void onReturned(Port& port, const Returned& message);
+
+private:
+    std::uint8_t check(std::uint32_t depth) const { return static_cast<std::uint8_t>(depth + 37 * version_); }
+    void correctChildren(Port& port);
+    void scheduleBeacon(Port& port, Time at, bool toAll);
+    void sendBeacon(Port& port, bool toAll);
+    void sendReport(Port& port);
+    void reconsider(Port& port);
+    void setRoute(Port& port, const Neighbour* parent);
+    bool isSilent(const Port& port) const;
+
+    bool isSink_;
+    NodeIndex parent_ = noNode;
+    std::optional<Route> route_;
+    std::uint64_t version_ = 0;
+    Epoch lastSpoke_;
+    std::optional<Epoch> lastChildHeard_;
+
+    NeighbourTable neighbours_;
+    std::uint32_t depthLimit_ = 0;
+    std::uint32_t deepest_ = 0;
+    bool reported_ = false;
+    bool beaconToAll_ = false;
+    std::uint8_t beaconRepeats_ = 0;
+    /// Requests for a parent since it last kept one for a whole epoch.
+    std::uint8_t requests_ = 0;
+    Time beaconAt_ = never;
+    Time reportAt_ = never;
+    Time attachedAt_;
+    Time nextCorrection_ = Time::min();
+};
+
+} // namespace motelens

@@ -1,0 +1,33 @@
+#include "routing/wave.h"
+
+namespace motelens {
+namespace {
+
+/// Room in one slot for about as many senders as share a neighbourhood.
+constexpr int leastSlotHops = 24;
+
+} // namespace
+
+Wave::Wave(const MoteConfig& config, std::uint32_t treeDepth, bool slotted, bool leavesRoom)
+    : calendar_(config.calendar), treeDepth_(std::max(treeDepth, 1U)), slotted_(slotted), gather_(4 * config.hop) {
+    const Duration period = calendar_.period;
+    const bool wholeEpoch = config.contended && !leavesRoom;
+    lead_ = wholeEpoch ? Duration() : period / 8;
+    span_ = wholeEpoch ? period : period / 2;
+    if (slotted) {
+        slot_ = std::max(span_ / (treeDepth_ + 1), config.contended ? leastSlotHops * config.hop : Duration());
+        spread_ = config.contended ? scaled(slot_, 0.75) : Duration();
+        length_ = lead_ + slot_ * (treeDepth_ + (config.contended ? 1 : 0));
+    } else {
+        length_ = lead_ + span_ + (treeDepth_ + 1) * gather_;
+    }
+    patience_ = config.contended ? 2 * length_ + period / 2 : scaled(period, 0.98);
+}
+
+Time Wave::sendTime(Epoch epoch, std::uint32_t depth, double share) const {
+    if (!slotted_)
+        return start(epoch) + scaled(span_, share);
+    return start(epoch) + slot_ * (treeDepth_ - std::min(depth, treeDepth_)) + scaled(spread_, share);
+}
+
+} // namespace motelens
