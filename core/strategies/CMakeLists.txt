@@ -1,0 +1,1 @@
+motelens_layer(strategies PUBLIC routing)

@@ -1,0 +1,142 @@
+#include "strategies/common/sink_program.h"
+
+#include <fmt/format.h>
+
+namespace motelens {
+
+SinkProgram::SinkProgram(QueryDecoder decoder, std::vector<SinkQuery> queries)
+    : TreeProgram(decoder, true), queries_(std::make_shared<std::vector<SinkQuery>>(std::move(queries))),
+      task_(queries_->front().network.sinkTask), row_(queries_->front().plan->schema().columns.size(), null) {}
+
+void SinkProgram::onBoot(Port& port) {
+    port.report(event::PhaseBegan{"Tree", "Beacons spread from the sink; each node picks a parent and reports to it."});
+    TreeProgram::onBoot(port);
+    port.setTimer(Timer::Query, SetUpTimetable(port.config()).queryTime());
+}
+
+void SinkProgram::sendNextQuery(Port& port) {
+    const MoteConfig& config = port.config();
+    const SinkQuery& next = queries_->at(queriesSent_++);
+    const NodeQuery& outgoing = *next.network.query;
+    Bytes body{next.strategy};
+    ByteWriter out(body);
+    outgoing.write(out, config, tree().deepest());
+    const std::string what = outgoing.isIdle() ? "word that no query runs" : "the query";
+    port.report(event::PhaseBegan{
+        "Query", outgoing.number == 0
+                     ? fmt::format("The tree is {} deep. The sink sends {} down it.", tree().deepest(), what)
+                     : fmt::format("The sink sends {} from epoch {} on.", what, outgoing.from.number())});
+    publishAs(port, queryBulletin, body);
+    if (queriesSent_ < queries_->size()) {
+        const Duration notice =
+            config.contended ? 32 * config.hop * (tree().deepest() + 1) : config.calendar.period / 16;
+        port.setTimer(Timer::Query, config.calendar.startOf((*queries_)[queriesSent_].network.query->from) - notice);
+    }
+}
+
+void SinkProgram::onEpoch(Port& port) {
+    if (startDueQuery(port)) {
+        earlierCounts_ = counts();
+        task_ = (*queries_)[query().number].network.sinkTask;
+    }
+    TreeProgram::onEpoch(port);
+    task_->onEpoch(port, *this);
+    const Wave& wave = query().wave;
+    patience_ = std::max(patience_, wave.close(port.epoch()) - port.now());
+    if (query().twoWay && (port.sensing() || task_->busy()))
+        port.setTimer(Timer::Collected, wave.end(port.epoch()));
+    if (!port.sensing() || query().isIdle())
+        return;
+    port.setTimer(Timer::Wave, wave.start(port.epoch()) - Duration(1));
+    if ((*queries_)[query().number].plan->aggregate())
+        port.setTimer(Timer::Close, open_[port.epoch()] = wave.close(port.epoch()));
+}
+
+void SinkProgram::closeDueEpochs(Port& port) {
+    std::erase_if(open_, [&](const auto& open) {
+        if (open.second <= port.now())
+            port.closeEpoch(open.first);
+        return open.second <= port.now();
+    });
+}
+
+void SinkProgram::onTimer(Port& port, Timer timer) {
+    switch (timer) {
+    case Timer::Query:
+        return sendNextQuery(port);
+    case Timer::Wave:
+        if (port.observedInDetail())
+            port.report(event::PhaseBegan{(*queries_)[query().number].network.waveName,
+                                          query().wave.slotted()
+                                              ? "Data climbs the tree a level at a time, merging as it meets."
+                                              : "Each node sends at its own moment; relays forward at once."});
+        return;
+    case Timer::Collected:
+        return task_->onCollected(port, *this);
+    case Timer::Close:
+        return closeDueEpochs(port);
+    default:
+        TreeProgram::onTimer(port, timer);
+    }
+}
+
+bool SinkProgram::runsIn(std::size_t number, Epoch epoch) const {
+    return number + 1 == queries_->size() || epoch < (*queries_)[number + 1].network.query->from;
+}
+
+void SinkProgram::accept(Port& port, std::size_t number, RowView reading, Sides sides) {
+    const SinkQuery& known = (*queries_)[number];
+    if (known.network.query->selections.empty())
+        sides = known.plan->sidesOf(reading);
+    port.deliver(reading, number == query().number ? task_->admit(port, reading, sides) : sides);
+}
+
+void SinkProgram::submit(Port& port, RowView reading, Sides sides) {
+    accept(port, query().number, reading, sides);
+}
+
+/// A node that missed a new query goes on with the old one for a while. What it sends of those epochs is of no use.
+void SinkProgram::onData(Port& port, const Incoming& message) {
+    const std::size_t number = message.envelope.query;
+    const NodeQuery& cargo = *queries_->at(number).network.query;
+    std::vector<Value> key;
+    Group group;
+    for (ByteReader in(message.payload); !in.done();) {
+        const ByteView rest = in.rest();
+        if (message.envelope.kind == MessageKind::Tuples) {
+            const Sides sides = cargo.readTuple(in, port.epoch(), row_);
+            if (runsIn(number, epochOf(row_))) {
+                accept(port, number, row_, sides);
+                continue;
+            }
+        } else if (const Epoch epoch = cargo.partials->read(in, port.epoch(), key, group);
+                   open_.contains(epoch) && runsIn(number, epoch)) {
+            port.deliver(epoch, key, group);
+            continue;
+        }
+        port.countDrop(DropCause::TooOld, message.envelope, rest.first(rest.size() - in.rest().size()));
+    }
+}
+
+ProgramStatus SinkProgram::status() const {
+    ProgramStatus status = TreeProgram::status();
+    status.roundTrip = patience_;
+    status.pending += open_.size() + (task_->busy() ? 1 : 0);
+    return status;
+}
+
+std::vector<StateTable> SinkProgram::tables(const MoteConfig& config, const PerNode<NodeId>& ids, Epoch now) const {
+    std::vector<StateTable> tables;
+    task_->describe(tables, config, now);
+    std::ranges::move(TreeProgram::tables(config, ids, now), std::back_inserter(tables));
+    return tables;
+}
+
+NamedCounts SinkProgram::counts() const {
+    NamedCounts counts = earlierCounts_;
+    for (const auto& [name, count] : task_->counts())
+        counts[name] += count;
+    return counts;
+}
+
+} // namespace motelens

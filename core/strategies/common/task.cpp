@@ -1,0 +1,87 @@
+#include "strategies/common/task.h"
+
+namespace motelens {
+namespace {
+
+enum Flag : std::uint8_t { CarriesSides = 1, Aggregates = 2, TwoWay = 4, FollowsAnother = 8 };
+constexpr int flagBits = 4;
+
+} // namespace
+
+Sides NodeQuery::sidesOf(RowView reading) const {
+    Sides passed;
+    for (std::size_t index = 0; index < selections.size(); ++index) {
+        if (holds(selections[index], reading))
+            passed.add(Sides::only(bothSides.at(index)));
+    }
+    return passed;
+}
+
+Sides NodeQuery::readTuple(ByteReader& in, Epoch now, std::span<Value> reading) const {
+    const Sides told = tuples.read(in, now, reading);
+    return tuples.carriesSides() ? told : selections.size() == 1 ? Sides::only(Side::First) : sidesOf(reading);
+}
+
+void NodeQuery::write(ByteWriter& out, const MoteConfig& config, std::uint32_t treeDepth) const {
+    const Schema& schema = config.schema;
+    out.count(treeDepth);
+    out.count(tuples.columns().size() << flagBits | (tuples.carriesSides() ? CarriesSides : 0) |
+              (aggregator ? Aggregates : 0) | (twoWay ? TwoWay : 0) | (number > 0 ? FollowsAnother : 0));
+    if (number > 0) {
+        out.byte(number);
+        out.integer((from - config.calendar.first).count());
+    }
+    for (const ColumnIndex index : tuples.columns())
+        out.count(raw(index));
+    writeExprs(out, selections, schema);
+    if (aggregator) {
+        writeExprs(out, aggregator->keys(), schema);
+        out.count(aggregator->calls().size());
+        for (const AggregateCall& call : aggregator->calls()) {
+            out.byte(raw(call.function));
+            writeExpr(out, call.argument, schema);
+        }
+    }
+    writeOwn(out, schema);
+}
+
+void NodeQuery::read(ByteReader& in, const MoteConfig& config) {
+    const Schema& schema = config.schema;
+    const auto treeDepth = static_cast<std::uint32_t>(in.count());
+    const std::uint64_t flags = in.count();
+    number = (flags & FollowsAnother) != 0 ? in.byte() : 0;
+    from = config.calendar.first + Epochs(number > 0 ? in.integer() : 0);
+    std::vector<ColumnIndex> columns;
+    while (columns.size() < flags >> flagBits)
+        columns.push_back(static_cast<ColumnIndex>(in.count()));
+    tuples = TupleFormat(schema, std::move(columns), (flags & CarriesSides) != 0);
+    twoWay = (flags & TwoWay) != 0;
+    selections = readExprs(in, schema);
+    if ((flags & Aggregates) != 0) {
+        const std::vector<Expr> keys = readExprs(in, schema);
+        std::vector<AggregateCall> calls;
+        for (const std::uint64_t count = in.count(); calls.size() < count;)
+            calls.push_back({AggregateFunction{in.byte()}, readExpr(in, schema)});
+        aggregator.emplace(keys, calls, schema);
+        partials.emplace(schema, *aggregator);
+    }
+    wave = Wave(config, treeDepth, config.merge || aggregator, twoWay);
+    readOwn(in, schema);
+}
+
+void pushSelections(NodeQuery& query, const Plan& plan) {
+    std::vector<ColumnIndex> needed;
+    for (const Side side : plan.sides()) {
+        query.selections.push_back(plan.selection(side));
+        std::ranges::copy(plan.columnsAfterSelection(side), std::back_inserter(needed));
+    }
+    std::ranges::sort(needed);
+    needed.erase(std::unique(needed.begin(), needed.end()), needed.end());
+    query.tuples = TupleFormat(plan.schema(), needed, plan.join() != nullptr);
+    // The sink must know a reading's sides. It can be told, or work them out from the selections' columns.
+    const TupleFormat whole(plan.schema(), plan.columns(), false);
+    if (plan.join() && whole.size() <= query.tuples.size())
+        query.tuples = whole;
+}
+
+} // namespace motelens

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "strategies/strategy.h"
+
+namespace motelens {
+
+Strategy floodingStrategy();
+
+} // namespace motelens

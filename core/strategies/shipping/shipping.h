@@ -1,0 +1,10 @@
+#pragma once
+
+#include "strategies/strategy.h"
+
+namespace motelens {
+
+Strategy centralizedStrategy();
+Strategy naiveStrategy();
+
+} // namespace motelens
