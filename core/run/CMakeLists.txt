@@ -1,0 +1,1 @@
+motelens_layer(run PUBLIC strategies PRIVATE Boost::headers Eigen3::Eigen)
