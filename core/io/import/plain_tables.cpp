@@ -1,0 +1,134 @@
+#include "io/import/imported.h"
+#include "io/table_columns.h"
+#include "io/trace_reader.h"
+
+#include <fmt/format.h>
+#include <set>
+
+namespace motelens {
+namespace importing {
+namespace {
+
+/// What the first three columns of a table with no header hold.
+struct Shape {
+    bool firstRepeats = false;
+    bool secondIsNumbers = true;
+    bool secondIsIds = true;
+    bool thirdIsNumbers = true;
+    bool thirdIsChances = true;
+    bool thirdIsGains = true;
+    std::size_t rows = 0;
+    std::size_t secondAmongFirst = 0;
+};
+
+Shape shapeOf(DelimitedTable& table) {
+    Shape shape;
+    std::set<std::string, std::less<>> firsts;
+    Names seconds;
+    table.forEachRow(
+        [&](const Cells& cells) {
+            shape.firstRepeats |= !firsts.emplace(cells[0]).second;
+            shape.secondIsNumbers &= table.tryNumber(cells[1]).has_value();
+            shape.secondIsIds &= asNodeId(cells[1]).has_value();
+            seconds.emplace_back(cells[1]);
+            const auto third = cells.size() > 2 ? table.tryNumber(cells[2]) : std::nullopt;
+            shape.thirdIsNumbers &= third.has_value();
+            shape.thirdIsChances &= third && !(*third < 0 || *third > 1);
+            shape.thirdIsGains &= third && *third < -1;
+        },
+        true);
+    shape.rows = seconds.size();
+    shape.secondAmongFirst = static_cast<std::size_t>(
+        std::ranges::count_if(seconds, [&](const std::string& each) { return firsts.contains(each); }));
+    return shape;
+}
+
+Network positions(const std::string& path, const DataSettings& settings) {
+    Names leftOut;
+    const Nodes nodes = readNodeTable({path}, settings, leftOut);
+    Network network{"a table of positions"};
+    for (const NodeIndex node : nodes.indices())
+        network.nodes.push_back({std::to_string(raw(nodes.ids[node])), nodes.positions[node], 0,
+                                 nodes.labels.empty() ? "" : nodes.labels[node]});
+    network.attributes = nodes.attributes;
+    if (!leftOut.empty())
+        network.notes.push_back("left out: the text columns " + listed(leftOut, "and"));
+    return network;
+}
+
+Network links(DelimitedTable& table, const DataSettings& settings, bool withChances) {
+    Network network{withChances ? "a table of links" : "an edge list"};
+    auto& rows = network.links.emplace();
+    if (withChances) {
+        rows = readLinkTable({table.path()}, settings);
+    } else {
+        table.forEachRow(
+            [&](const Cells& cells) {
+                rows.push_back({std::string(cells[0]), std::string(cells[1]), 1, table.place().line});
+            },
+            true);
+        if (table.width() > 2)
+            network.notes.emplace_back("left out: the edges' weights, which are not chances of delivery");
+    }
+    std::set<std::pair<std::string_view, std::string_view>> pairs;
+    std::ranges::for_each(rows, [&](const LinkRow& row) { pairs.emplace(row.from, row.to); });
+    if (std::ranges::none_of(rows, [&](const LinkRow& row) {
+            return row.from != row.to && pairs.contains({row.to, row.from});
+        })) {
+        addReverseLinks(rows);
+        network.notes.emplace_back("no link is listed both ways, so each is taken to work both ways");
+    }
+    return network;
+}
+
+} // namespace
+
+std::optional<Network> readPlainTable(const std::string& path, const ImportOptions& options) {
+    Names keys = linkSenderHeadings();
+    keys.insert(keys.end(), {"x", "id"});
+    DelimitedTable table({path}, options.data, keys);
+    if (table.find({"x", "posx", "xpos"}))
+        return positions(path, options.data);
+    const bool headed = table.find(linkSenderHeadings()).value_or(3) < 3;
+    if (table.width() < 2 || (!headed && (!table.header().empty() || table.width() > 4)))
+        return std::nullopt;
+    if (headed && table.width() != 3)
+        return links(table, options.data, true);
+
+    const Shape shape = shapeOf(table);
+    const bool secondIsNodes = !shape.secondIsNumbers ||
+                               (shape.secondIsIds && (shape.firstRepeats || 2 * shape.secondAmongFirst >= shape.rows));
+    if (!headed && shape.thirdIsGains && secondIsNodes)
+        return readTossim(path, options.leastGain);
+    if (!headed && shape.thirdIsNumbers && shape.secondIsNumbers && !shape.firstRepeats &&
+        !(secondIsNodes && shape.thirdIsChances))
+        return positions(path, options.data);
+    // Prose has words in every column too, but seldom the same number in each line or the same ones in both columns.
+    if (!headed && !shape.secondIsIds && shape.secondAmongFirst == 0 && !shape.firstRepeats)
+        return std::nullopt;
+    return links(table, options.data, table.width() == 3 && shape.thirdIsChances);
+}
+
+} // namespace importing
+
+bool looksLikeTrace(const std::string& path, const DataSettings& settings) {
+    if (!settings.columns.empty())
+        return true;
+    try {
+        const DelimitedTable table({path}, settings, nodeHeadings());
+        const Names names = traceColumnNames(table, settings);
+        if (names.empty())
+            return table.width() > 4 && std::ranges::all_of(table.sample().front(), [](const std::string& cell) {
+                       return isMissing(cell) || NumberReader().read(cell) ||
+                              NumberReader(DecimalMark::Comma).read(cell) || ClockReader().read(cell);
+                   });
+        const auto has = [&](const Names& headings) {
+            return std::ranges::any_of(names, [&](const std::string& name) { return isHeading(name, headings); });
+        };
+        return has(timeHeadings()) && !has({"src", "from"});
+    } catch (const InputError&) {
+        return false;
+    }
+}
+
+} // namespace motelens

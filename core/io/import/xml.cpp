@@ -1,0 +1,70 @@
+#include "io/files.h"
+#include "io/import/imported.h"
+#include "model/input_limits.h"
+
+#include <QXmlStreamReader>
+
+#include <fmt/format.h>
+
+namespace motelens::importing {
+namespace {
+
+constexpr std::size_t deepestNesting = 100;
+
+void collect(const XmlElement& element, std::string_view wanted, std::vector<const XmlElement*>& found) {
+    for (const XmlElement& child : element.children) {
+        if (child.name == wanted)
+            found.push_back(&child);
+        else
+            collect(child, wanted, found);
+    }
+}
+
+} // namespace
+
+const XmlElement* XmlElement::child(std::string_view childName) const {
+    const auto found = std::ranges::find(children, childName, &XmlElement::name);
+    return found == children.end() ? nullptr : &*found;
+}
+
+std::string XmlElement::attribute(std::string_view key) const {
+    const auto found = attributes.find(key);
+    return found == attributes.end() ? "" : found->second;
+}
+
+std::vector<const XmlElement*> XmlElement::all(std::string_view wanted) const {
+    std::vector<const XmlElement*> found;
+    collect(*this, wanted, found);
+    return found;
+}
+
+XmlElement readXml(const std::string& path) {
+    QXmlStreamReader reader(qt(readText(path, limits::importBytes)).trimmed());
+    reader.setNamespaceProcessing(false);
+    std::vector<XmlElement> open(1);
+    while (!reader.atEnd()) {
+        reader.readNext();
+        const auto line = static_cast<std::size_t>(reader.lineNumber());
+        if (reader.isStartElement()) {
+            if (open.size() > deepestNesting)
+                throw InputError({path, line}, fmt::format("elements are nested over {} deep", deepestNesting));
+            const QString name = reader.qualifiedName().toString();
+            XmlElement& element =
+                open.emplace_back(XmlElement{.name = name.mid(name.indexOf(':') + 1).toStdString(), .line = line});
+            for (const QXmlStreamAttribute& attribute : reader.attributes())
+                element.attributes[attribute.qualifiedName().toString().toStdString()] =
+                    attribute.value().toString().toStdString();
+        } else if (reader.isCharacters()) {
+            open.back().text += reader.text().trimmed().toString().toStdString();
+        } else if (reader.isEndElement()) {
+            open[open.size() - 2].children.push_back(std::move(open.back()));
+            open.pop_back();
+        }
+    }
+    if (reader.hasError())
+        throw InputError({path, static_cast<std::size_t>(reader.lineNumber())},
+                         "not valid XML: " + reader.errorString().toStdString());
+    return std::move(open.front().children.front());
+}
+
+} // namespace motelens::importing
