@@ -1,7 +1,7 @@
 #include "io/network_edits.h"
 
 #include "io/network_tables.h"
-#include "model/encoding.h"
+#include "model/generators.h"
 
 #include <fmt/format.h>
 #include <unordered_set>
@@ -18,6 +18,14 @@ bool joins(const std::pair<NodeId, NodeId>& link, NodeId a, NodeId b) {
 
 void dropEmptyEvents(Scenario& scenario) {
     std::erase_if(scenario.events, [](const ScriptedEvent& event) { return event == ScriptedEvent{event.epoch}; });
+}
+
+void spare(Scenario& scenario, NodeId sink) {
+    for (ScriptedEvent& event : scenario.events) {
+        std::erase(event.fail, sink);
+        std::erase(event.recover, sink);
+    }
+    dropEmptyEvents(scenario);
 }
 
 /// Takes matching items out of `opposite` in that epoch's events or, if there are none, adds the item to `own`.
@@ -76,7 +84,7 @@ void setNodes(Scenario& scenario, const Nodes& nodes) {
         std::erase_if(event.cut, linkGone);
         std::erase_if(event.restore, linkGone);
     }
-    dropEmptyEvents(scenario);
+    spare(scenario, topology.sink.value_or(nodes.ids.front()));
 }
 
 void dropReplacedSources(const Scenario& before, Scenario& after) {
@@ -99,6 +107,11 @@ void dropReplacedSources(const Scenario& before, Scenario& after) {
         replaces(before.data.table, after.data.table, after.data.file);
 }
 
+void spellOutAttributes(Scenario& scenario) {
+    if (scenario.attributes.empty() && !scenario.data.hasTrace() && !scenario.workload.selection)
+        scenario.attributes = usualAttributes();
+}
+
 Position snapped(Position at, std::optional<Metres> step) {
     const double resolution = step ? step->count() : finest;
     return {roundedTo(at.x, resolution), roundedTo(at.y, resolution), at.z};
@@ -115,12 +128,12 @@ NodeId addNode(Nodes& nodes, Position at) {
     return nodes.ids.back();
 }
 
-void moveNodes(Nodes& nodes, const NodeIds& ids, double dx, double dy, std::optional<Metres> snapTo) {
+void moveNodes(Nodes& nodes, const NodeIds& ids, double dx, double dy) {
     nodes.placed = true;
     for (const NodeId id : ids) {
         if (const auto node = nodes.find(id)) {
             Position& at = nodes.positions[*node];
-            at = snapped({at.x + dx, at.y + dy, at.z}, snapTo);
+            at = snapped({at.x + dx, at.y + dy, at.z}, std::nullopt);
         }
     }
 }
@@ -147,6 +160,11 @@ NodeIds pasteNodes(Nodes& nodes, const Nodes& copied, double dx, double dy) {
         copyNode(nodes, copied, node, false);
     }
     return ids;
+}
+
+void setSink(Scenario& scenario, NodeId id) {
+    scenario.topology.sink = id;
+    spare(scenario, id);
 }
 
 void toggleLink(Scenario& scenario, NodeId a, NodeId b, bool linked) {

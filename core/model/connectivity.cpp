@@ -56,7 +56,7 @@ Connectivity Connectivity::ignoringDirection(const Links& links) {
 }
 
 PerNode<std::uint32_t> Connectivity::hopsFrom(NodeIndex origin) const {
-    PerNode<std::uint32_t> hops(num_vertices(graph_->arcs), unreachable);
+    PerNode<std::uint32_t> hops(num_vertices(graph_->arcs), noPath);
     hops[origin] = 0;
     boost::breadth_first_search(
         graph_->arcs, raw(origin),
@@ -77,7 +77,7 @@ std::vector<NodeIndex> Connectivity::singlePointsOfFailure(NodeIndex sink) const
     for (const auto arc : boost::make_iterator_range(edges(graph_->arcs))) {
         const std::uint32_t from = source(arc, graph_->arcs);
         const std::uint32_t to = target(arc, graph_->arcs);
-        if (from < to && hops[NodeIndex{from}] != unreachable)
+        if (from < to && hops[NodeIndex{from}] != noPath)
             add_edge(from, to, reachable);
     }
     std::vector<std::size_t> cuts;

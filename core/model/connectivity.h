@@ -7,7 +7,7 @@
 
 namespace motelens {
 
-inline constexpr std::uint32_t unreachable = std::numeric_limits<std::uint32_t>::max();
+inline constexpr std::uint32_t noPath = std::numeric_limits<std::uint32_t>::max();
 
 /// The links that work both ways, as a tree needs them to, as an undirected graph.
 class Connectivity {
@@ -19,7 +19,7 @@ public:
     /// Takes each link as an edge, whether or not it has a reverse.
     static Connectivity ignoringDirection(const Links& links);
 
-    /// Hops from the origin to each node, or `unreachable`.
+    /// Hops from the origin to each node, or `noPath`.
     PerNode<std::uint32_t> hopsFrom(NodeIndex origin) const;
     /// Each node's component, numbered from 0.
     PerNode<std::uint32_t> components() const;

@@ -176,6 +176,8 @@ void addWorkload(std::vector<GeneratedAttribute>& attributes, const Scenario& sc
     }
 }
 
+} // namespace
+
 std::vector<AttributeSettings> usualAttributes() {
     const auto usual = [](const char* name, Generator kind, const char* unit, double least, double greatest,
                           double mean, double deviation) {
@@ -187,8 +189,6 @@ std::vector<AttributeSettings> usualAttributes() {
             usual("pressure", Generator::Normal, "hPa", 800, 1200, 1013, 5),
             usual("voltage", Generator::Normal, "V", 2, 3.3, 2.9, 0.03)};
 }
-
-} // namespace
 
 double eventShare(const AttributeSettings& event, const Position& origin, const Position& at, Epoch epoch) {
     std::int64_t age = (epoch - event.start).count();

@@ -45,7 +45,7 @@ Pivots choosePivots(const Links& links) {
         nearest.maxCoeff(&pivots.nodes.emplace_back());
         const auto hops = graph.hopsFrom(NodeIndex{static_cast<std::uint32_t>(pivots.nodes.back())});
         for (const NodeIndex node : nodeIndices(hops.size()))
-            pivots.hops(raw(node), column) = hops[node] == unreachable ? -1.0F : static_cast<float>(hops[node]);
+            pivots.hops(raw(node), column) = hops[node] == noPath ? -1.0F : static_cast<float>(hops[node]);
         const float apart = pivots.hops.leftCols(column + 1).maxCoeff() * 0.7F + 2;
         pivots.hops.col(column) = (pivots.hops.col(column).array() < 0).select(apart, pivots.hops.col(column));
         nearest = nearest.cwiseMin(pivots.hops.col(column));

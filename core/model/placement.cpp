@@ -137,7 +137,7 @@ private:
             });
         }
         const auto hops = Connectivity::ignoringDirection({positions.size(), links}).hopsFrom(NodeIndex{0});
-        return std::ranges::count(hops, unreachable) == 0;
+        return std::ranges::count(hops, noPath) == 0;
     }
 
     const Scenario& scenario_;

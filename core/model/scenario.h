@@ -42,6 +42,8 @@ struct TopologySettings {
     NodePairs removed;
     NodePairs added;
     std::optional<NodeId> sink;
+
+    bool operator==(const TopologySettings&) const = default;
 };
 
 struct RadioSettings {
@@ -88,6 +90,8 @@ struct FloorPlanSettings {
     Metres x;
     Metres y;
     Metres width{50};
+
+    bool operator==(const FloorPlanSettings&) const = default;
 };
 
 /// How one attribute is generated, or how a trace's attribute is rounded.

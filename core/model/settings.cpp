@@ -32,7 +32,7 @@ void addTopology(Settings& all) {
     addSection(
         all, "topology", &Scenario::topology,
         {field(&S::kind,
-               choice("kind", "How the nodes are laid out", {"grid", "random", "line", "clusters"}, "read from files")),
+               choice("kind", "How the nodes are laid out", {"grid", "random", "line", "clusters"}, "from a table")),
          field(&S::rows, {"rows", "Rows of a grid; ids run row by row from 0, at the origin", "", 1, mostNodes}),
          field(&S::columns, {"columns", "Columns of a grid", "", 1, mostNodes}),
          field(&S::spacing, {"spacing", "Distance between neighbours in a grid or line", "m", 0.001, farthest}),

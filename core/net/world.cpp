@@ -11,7 +11,7 @@ namespace {
 Duration idealHop(const Topology& topology, Duration period) {
     std::uint32_t depth = 0;
     for (const std::uint32_t hops : Connectivity(topology.links).hopsFrom(topology.sink))
-        depth = hops == unreachable ? depth : std::max(depth, hops);
+        depth = hops == noPath ? depth : std::max(depth, hops);
     return std::clamp<Duration>(period / (128 * (std::int64_t{depth} + 1)), Duration(1), std::chrono::milliseconds(5));
 }
 

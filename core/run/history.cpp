@@ -23,6 +23,8 @@ public:
     void observe(Event event) override {
         script_.cutShort = script_.lines.size() >= mostScriptLines;
         wantsDetail = !script_.cutShort;
+        if (const auto* phase = event.as<event::PhaseBegan>(); phase || event.as<event::EpochBegan>())
+            script_.phases.emplace_back(script_.lines.size(), phase ? phase->name : "Sensing");
         if (wantsDetail || event.as<event::PhaseBegan>() || event.as<event::Decision>())
             script_.lines.push_back({0, std::move(event)});
     }

@@ -17,6 +17,8 @@ struct EpochScript {
 
     Epoch epoch;
     std::vector<Line> lines;
+    /// The line at which each phase begins, and its name.
+    std::vector<std::pair<std::size_t, std::string>> phases;
     /// The number of its last step, which lines and moments call `Moment::end`.
     std::uint64_t steps = 0;
     /// A very busy epoch keeps its first frames, and after those only its outline.

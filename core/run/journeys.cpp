@@ -37,11 +37,15 @@ public:
         return std::nullopt;
     }
 
-    void beginEpoch(const World& world, const EpochReadings&) override {
+    void beginEpoch(const World& world, const EpochReadings& readings) override {
         for (auto each = tracks_.lower_bound({world.epoch()});
              each != tracks_.end() && each->first.epoch == world.epoch(); ++each) {
             if (each->first.node) {
                 each->second.hadQuery = reportOn(world, nodeOf(each->first)).status.version > 0;
+                const RowView reading = readings[nodeOf(each->first)];
+                for (const ColumnIndex index : setup_.stages[setup_.stageAt(world.epoch())].plan->sensedColumns())
+                    each->second.journey.values.emplace_back(setup_.deployment->schema()[index].name,
+                                                             reading[raw(index)]);
                 continue;
             }
             for (const NodeIndex node : setup_.topology().nodes.indices()) {

@@ -15,6 +15,8 @@ struct Hop {
 /// What became of one reading, or of all that went into one epoch's groups.
 struct Journey {
     Origin origin;
+    /// The reading's attributes that the query uses.
+    std::vector<std::pair<std::string, Value>> values;
     std::vector<Hop> hops;
     bool delivered = false;
     /// Where it was lost or is held; `noNode` if it was delivered, or if there is no one place.

@@ -194,20 +194,21 @@ std::string narrate(const EpochScript& script, std::size_t first, std::size_t la
     const Lines lines = Lines(script.lines).subspan(first, last - first);
     if (lines.empty())
         return epoch + (script.epoch < setup.calendar().first ? ": the motes are about to be switched on." : ".");
-    const auto beginsPhase = [](const EpochScript::Line& line) {
-        return line.event.as<event::PhaseBegan>() || line.event.as<event::EpochBegan>();
+    const auto phaseAfter = [&](std::size_t line) {
+        return std::ranges::lower_bound(script.phases, line, {}, &std::pair<std::size_t, std::string>::first);
     };
-    const auto phase =
-        std::find_if(script.lines.rend() - static_cast<std::ptrdiff_t>(last), script.lines.rend(), beginsPhase);
-    const auto* named = phase->event.as<event::PhaseBegan>();
-    const std::string lead = fmt::format("{}, {}: ", epoch, named ? lowered(named->name) : "sensing");
-    const auto phases = std::ranges::count_if(lines, beginsPhase);
+    const auto& [phaseLine, phaseName] = *(phaseAfter(last) - 1);
+    const std::string lead = fmt::format("{}, {}: ", epoch, lowered(phaseName));
+    const auto phases = phaseAfter(last) - phaseAfter(first);
     if (lines.front().step == lines.back().step && (phases == 0 || lines.size() == 1))
         return lead + narrateStep(lines, setup);
     const std::string cutShort = script.cutShort ? " Only the epoch's first frames are counted here." : "";
+    if (phases > 1 && script.epoch < setup.calendar().first)
+        return epoch + ": the nodes have built a tree, and the query has come down it. " +
+               narrateStretch(lines, setup) + cutShort;
     if (phases > 1)
         return epoch + ": " + narrateStretch(lines, setup) + cutShort;
-    return lead + describe(phase->event, setup) + ' ' + narrateStretch(lines, setup) + cutShort;
+    return lead + describe(script.lines[phaseLine].event, setup) + ' ' + narrateStretch(lines, setup) + cutShort;
 }
 
 } // namespace motelens

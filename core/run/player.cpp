@@ -136,6 +136,11 @@ void Player::stepBack(StepUnit unit) {
     arrive(unit);
 }
 
+void Player::seekStartOf(Epoch epoch, const KeepGoing& keepGoing) {
+    history().seek({epoch, 0}, keepGoing);
+    arrive(StepUnit::Event, keepGoing);
+}
+
 void Player::seekEndOf(Epoch epoch, const KeepGoing& keepGoing) {
     history().seek({std::max(epoch, history().setup().calendar().first.previous()), Moment::end}, keepGoing);
     arrive(StepUnit::Epoch, keepGoing);
@@ -270,7 +275,8 @@ Snapshot Player::snapshot(const ViewChoice& choice) {
                       moment(),
                       setup.calendar().pointAt(std::max(clock_, Time())),
                       history().frontier().world().epoch(),
-                      finished()};
+                      finished(),
+                      racing_ || flightTime_ > Duration()};
     snapshot.views.push_back(main_.viewer.view(history(), choice, focus));
     if (rival_.history) {
         snapshot.views.push_back(

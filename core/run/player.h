@@ -24,6 +24,7 @@ public:
 
     void stepForward(StepUnit unit);
     void stepBack(StepUnit unit);
+    void seekStartOf(Epoch epoch, const KeepGoing& keepGoing = {});
     void seekEndOf(Epoch epoch, const KeepGoing& keepGoing = {});
     void seekTime(Time time, const KeepGoing& keepGoing = {});
     /// Lets simulated time pass, with each packet in sight for `flightTime`.

@@ -8,9 +8,6 @@
 namespace motelens {
 namespace {
 
-/// What the motes run while the query is stopped.
-constexpr std::string_view idleQuery = "SELECT id FROM sensors WHERE FALSE";
-
 std::shared_ptr<const Plan> compileAt(const Scenario& scenario, const std::string& key, const std::string& text,
                                       const Schema& schema) {
     try {
@@ -92,7 +89,7 @@ std::vector<NodeIndex> unreachableNodes(const Topology& topology) {
     const PerNode<std::uint32_t> hops = Connectivity(topology.links).hopsFrom(topology.sink);
     std::vector<NodeIndex> nodes;
     std::ranges::copy_if(topology.nodes.indices(), std::back_inserter(nodes),
-                         [&](auto node) { return hops[node] == unreachable; });
+                         [&](auto node) { return hops[node] == noPath; });
     return nodes;
 }
 

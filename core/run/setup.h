@@ -4,6 +4,9 @@
 
 namespace motelens {
 
+/// What the motes run while the query is stopped.
+inline constexpr std::string_view idleQuery = "SELECT id FROM sensors WHERE FALSE";
+
 /// All that a run starts from. It never changes, so runs on any thread can share it.
 struct Setup {
     Scenario scenario;

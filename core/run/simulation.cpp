@@ -76,7 +76,7 @@ std::size_t Simulation::outstanding() const {
         const std::size_t own = status.pending + (status.version < version ? 1 : 0);
         if (own > 0 && hops.empty())
             hops = connectivity().hopsFrom(topology.sink);
-        total += own > 0 && hops[node] != unreachable ? own : 0;
+        total += own > 0 && hops[node] != noPath ? own : 0;
     }
     return total;
 }

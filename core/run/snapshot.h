@@ -67,6 +67,7 @@ struct Snapshot {
     EpochPoint clock;
     Epoch frontier;
     bool finished = false;
+    bool playing = false;
 
     std::size_t stage = 0;
     std::uint64_t stageRows = 0;

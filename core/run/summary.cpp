@@ -5,13 +5,6 @@
 namespace motelens {
 namespace {
 
-std::string nodeList(const Topology& topology, const std::vector<NodeIndex>& nodes) {
-    Names names;
-    std::ranges::transform(nodes, std::back_inserter(names),
-                           [&](auto node) { return std::to_string(raw(topology.nodes.ids[node])); });
-    return (nodes.size() == 1 ? "node " : "nodes ") + listed(names, "and", 20);
-}
-
 template <class Tally, class NameList>
 std::string breakdown(const Tally& tally, const NameList& names, bool withZeros) {
     Names parts;
@@ -22,23 +15,6 @@ std::string breakdown(const Tally& tally, const NameList& names, bool withZeros)
     std::string text = fmt::format("{} ({})", grouped(tally.total()), fmt::join(parts, ", "));
     std::ranges::replace(text, '_', ' ');
     return text;
-}
-
-std::string traceText(const Deployment& deployment) {
-    const TraceReport& report = deployment.trace()->report;
-    Names parts{counted(report.rows, "row")};
-    for (const auto& [count, what] : {std::pair(report.moved, "moved by their clock"),
-                                      {report.repeated, "repeated"},
-                                      {report.unknownNode, "from unknown nodes"},
-                                      {report.incomplete, "with no node or epoch"},
-                                      {deployment.rowsAfterEnd(), "after the last epoch"},
-                                      {deployment.valuesRounded(), "values rounded"}}) {
-        if (count > 0)
-            parts.push_back(fmt::format("{} {}", grouped(count), what));
-    }
-    if (!report.columnsLeftOut.empty())
-        parts.push_back("columns left out: " + listed(report.columnsLeftOut, "and"));
-    return fmt::format("{}", fmt::join(parts, "; "));
 }
 
 } // namespace
@@ -63,6 +39,30 @@ std::string spanText(Seconds span) {
             return fmt::format("{:.1f} {}", span.count() / seconds, unit);
     }
     return fmt::format("{:.3g} s", span.count());
+}
+
+std::string nodeList(const Topology& topology, const std::vector<NodeIndex>& nodes) {
+    Names names;
+    std::ranges::transform(nodes, std::back_inserter(names),
+                           [&](auto node) { return std::to_string(raw(topology.nodes.ids[node])); });
+    return (nodes.size() == 1 ? "node " : "nodes ") + listed(names, "and", 20);
+}
+
+std::string traceText(const Deployment& deployment) {
+    const TraceReport& report = deployment.trace()->report;
+    Names parts{counted(report.rows, "row")};
+    for (const auto& [count, what] : {std::pair(report.moved, "moved by their clock"),
+                                      {report.repeated, "repeated"},
+                                      {report.unknownNode, "from unknown nodes"},
+                                      {report.incomplete, "with no node or epoch"},
+                                      {deployment.rowsAfterEnd(), "after the last epoch"},
+                                      {deployment.valuesRounded(), "values rounded"}}) {
+        if (count > 0)
+            parts.push_back(fmt::format("{} {}", grouped(count), what));
+    }
+    if (!report.columnsLeftOut.empty())
+        parts.push_back("columns left out: " + listed(report.columnsLeftOut, "and"));
+    return fmt::format("{}", fmt::join(parts, "; "));
 }
 
 NodeReport reportOn(const World& world, NodeIndex node) {

@@ -47,6 +47,10 @@ Summary summarise(const Simulation& simulation, const Results& results);
 /// The summary as a few lines for people.
 std::string summaryText(const Summary& summary);
 
+/// "nodes 3, 4 and 9", cut short if there are many.
+std::string nodeList(const Topology& topology, const std::vector<NodeIndex>& nodes);
+/// The trace's rows, and those that were moved or set aside.
+std::string traceText(const Deployment& deployment);
 /// 1234567 as "1,234,567".
 std::string grouped(std::uint64_t number);
 /// "1 row", "2 rows".

@@ -88,7 +88,10 @@ NetworkView Viewer::view(History& history, const ViewChoice& choice, const Focus
     view.totals = world.network().totals;
     view.sentence =
         focus.script ? narrate(*focus.script, focus.first, focus.last, setup) : epochName(world.epoch(), setup) + '.';
-    if (focus.script)
+    // Every node speaks during set-up, so all of it at once would hide the tree.
+    const bool wholeSetUp =
+        focus.first == 0 && simulation.moment() == Moment{setup.calendar().first.previous(), Moment::end};
+    if (focus.script && !wholeSetUp)
         addTraffic(view, focus);
     return view;
 }

@@ -87,7 +87,7 @@ void chooseRange(Import& import, const Nodes& nodes) {
     Metres& range = import.scenario.radio.range;
     const auto connected = [&] {
         const auto hops = Connectivity(propagate(import.scenario, nodes)).hopsFrom(NodeIndex{0});
-        return std::ranges::count(hops, unreachable) == 0;
+        return std::ranges::count(hops, noPath) == 0;
     };
     while (!connected())
         range = Metres(std::ceil(range.count() * 1.2));

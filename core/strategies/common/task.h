@@ -73,6 +73,8 @@ struct NetworkPlan {
     std::string description;
     /// The name of the part of each epoch in which data goes up.
     std::string waveName = "Collection";
+    /// Whether the sink reports phase-two windows.
+    bool hasWindows = false;
 };
 
 /// Has nodes apply the plan's selections, and send only what is read after them.

@@ -78,8 +78,12 @@ std::variant<NetworkPlan, std::string> planTpsj(const Scenario& scenario, const 
     const Epochs kept = query->once ? Epochs(1) : query->tableLength(config, Epochs(0)) + join.window.reach() * 2;
     const std::size_t filters = static_cast<std::size_t>(kept.count()) *
                                 (windowBytes + query->terms.largestFilter(config.nodeCount, plan.schema()));
-    return NetworkPlan{query, tpsj::SinkTask(query, scenario.tpsj.rules), query->readingTableBytes(config) + filters,
-                       explainSplit(plan, join, *query, config), "Phase one"};
+    return NetworkPlan{query,
+                       tpsj::SinkTask(query, scenario.tpsj.rules),
+                       query->readingTableBytes(config) + filters,
+                       explainSplit(plan, join, *query, config),
+                       "Phase one",
+                       true};
 }
 
 } // namespace
