@@ -35,6 +35,9 @@ find_package(tomlplusplus 3.3 REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
 
+# Qt 6.4's moc cannot parse libstdc++'s C++20 headers unless it has read Qt's own first.
+set(CMAKE_AUTOMOC_MOC_OPTIONS --include QtCore/qglobal.h)
+
 # Each folder is a library that sees only the layers it links to.
 function(motelens_layer name)
     cmake_parse_arguments(LAYER "" "" "PUBLIC;PRIVATE" ${ARGN})

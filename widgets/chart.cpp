@@ -1,0 +1,139 @@
+#include "widgets/chart.h"
+
+#include "io/csv_writer.h"
+#include "widgets/canvas/scene.h"
+#include "widgets/picture_export.h"
+
+#include <QBarCategoryAxis>
+#include <QBarSet>
+#include <QChartView>
+#include <QGraphicsLayout>
+#include <QHorizontalStackedBarSeries>
+#include <QVBoxLayout>
+#include <QValueAxis>
+
+namespace motelens {
+namespace {
+
+/// Qt Charts reads its labels as HTML.
+QString label(const std::string& text) {
+    return qt(text).toHtmlEscaped();
+}
+
+/// `compact` is for a low pane, where the title and the category axis would take the bars' room.
+QChart* makeChart(const ChartData& data, const Theme& theme, bool compact) {
+    const QFont font = sceneFont(compact ? 0.92 : 1.1);
+    auto* chart = new QChart;
+    auto* bars = new QHorizontalStackedBarSeries;
+    std::vector<double> totals(data.categories.size());
+    for (const ChartData::Series& series : data.series) {
+        auto* set = new QBarSet(label(series.name));
+        set->append(QList<qreal>(series.values.rbegin(), series.values.rend()));
+        set->setColor(theme.colourOf(series.colour));
+        set->setBorderColor(theme.paper);
+        bars->append(set);
+        std::ranges::transform(totals, series.values, totals.begin(), std::plus());
+    }
+    bars->setBarWidth(0.7);
+    chart->addSeries(bars);
+
+    auto* categories = new QBarCategoryAxis;
+    for (std::size_t index = totals.size(); index > 0; --index)
+        categories->append(label(data.categories[index - 1]) + " (" + shortNumber(totals[index - 1]) + ')');
+    categories->setGridLineVisible(false);
+    categories->setTitleText(compact ? "" : label(data.categoryTitle));
+    categories->setTruncateLabels(false);
+    auto* values = new QValueAxis;
+    const double most = totals.empty() ? 1 : std::max(std::ranges::max(totals), 1.0);
+    const double step = std::max(roundStep(most / 6), 1.0);
+    values->setRange(0, std::ceil(most / step) * step);
+    values->setTickCount(static_cast<int>(std::ceil(most / step)) + 1);
+    values->setLabelFormat("%.0f");
+    values->setTitleText(label(data.valueTitle));
+    for (const auto& [axis, side] :
+         {std::pair<QAbstractAxis*, Qt::Alignment>(categories, Qt::AlignLeft), {values, Qt::AlignBottom}}) {
+        axis->setLabelsFont(font);
+        axis->setTitleFont(font);
+        axis->setLabelsColor(theme.text);
+        axis->setTitleBrush(theme.text);
+        axis->setGridLineColor(theme.rule);
+        axis->setLinePenColor(theme.faint);
+        chart->addAxis(axis, side);
+        bars->attachAxis(axis);
+    }
+    chart->setTitle(compact ? "" : label(data.title));
+    chart->setTitleFont(sceneFont(1.25));
+    chart->setTitleBrush(theme.text);
+    chart->legend()->setAlignment(compact ? Qt::AlignRight : Qt::AlignBottom);
+    chart->legend()->setFont(font);
+    chart->legend()->setLabelColor(theme.text);
+    chart->setBackgroundBrush(theme.paper);
+    chart->setBackgroundRoundness(0);
+    chart->setMargins(compact ? QMargins(4, 2, 4, 0) : QMargins(10, 10, 20, 4));
+    chart->layout()->setContentsMargins(0, 0, 0, 0);
+    return chart;
+}
+
+} // namespace
+
+ChartData transmissionChart(const std::vector<Summary>& runs) {
+    ChartData data{"Transmissions by strategy", "Strategy (total)", "Transmissions in the whole run (frames)"};
+    for (const Summary& run : runs)
+        data.categories.push_back(run.setup->mainStage().used->name);
+    for (std::uint8_t kind = 0; kind < trafficNames.size(); ++kind) {
+        auto& series = data.series.emplace_back(ChartData::Series{std::string(trafficNames.at(kind)), Traffic{kind}});
+        for (const Summary& run : runs)
+            series.values.push_back(static_cast<double>(run.totals.frames[Traffic{kind}]));
+    }
+    return data;
+}
+
+void exportChart(const std::string& path, const ChartData& data) {
+    if (lowered(path).ends_with(".csv")) {
+        Names headings{"strategy"};
+        std::ranges::transform(data.series, std::back_inserter(headings), &ChartData::Series::name);
+        CsvWriter file(path, headings);
+        for (std::size_t index = 0; index < data.categories.size(); ++index) {
+            CsvText& row = file.row().text(data.categories[index]);
+            for (const ChartData::Series& series : data.series)
+                row.number(series.values[index]);
+            row.endRow();
+        }
+        return file.commit();
+    }
+    const QRectF area(0, 0, 720, 360);
+    QGraphicsScene scene(area);
+    QChart* chart = makeChart(data, Theme::of(false), false);
+    scene.addItem(chart);
+    chart->setGeometry(area);
+    chart->layout()->activate();
+    exportPicture(path, area.size().toSize(), 2, [&](QPainter& painter, bool) {
+        painter.fillRect(area, Qt::white);
+        scene.render(&painter, area, area);
+    });
+}
+
+ChartView::ChartView(QWidget* parent) : QWidget(parent), view_(new QChartView(this)) {
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addWidget(view_);
+    view_->setRenderHint(QPainter::Antialiasing);
+    view_->setFrameShape(QFrame::NoFrame);
+    view_->setMinimumHeight(60);
+    setChartData({});
+}
+
+void ChartView::setChartData(ChartData shown) {
+    data_ = std::move(shown);
+    const std::unique_ptr<QChart> old(view_->chart());
+    view_->setChart(makeChart(data_, Theme::of(palette()), true));
+    view_->chart()->setVisible(!data_.categories.empty());
+    view_->setBackgroundBrush(Theme::of(palette()).paper);
+}
+
+void ChartView::changeEvent(QEvent* event) {
+    if (event->type() == QEvent::PaletteChange)
+        setChartData(data_);
+}
+
+} // namespace motelens

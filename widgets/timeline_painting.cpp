@@ -1,0 +1,230 @@
+#include "io/files.h"
+#include "io/network_edits.h"
+#include "run/narration.h"
+#include "widgets/theme.h"
+#include "widgets/timeline.h"
+
+#include <QPainter>
+
+namespace motelens {
+namespace {
+
+using State = event::WindowChanged::State;
+
+void setWindowStyle(QPainter& painter, const Theme& theme, State state) {
+    const QColor& query = theme.colourOf(Traffic::Query);
+    painter.setPen(state == State::Delayed ? QPen(query, 1) : QPen(Qt::NoPen));
+    painter.setBrush(state == State::Hidden    ? withAlpha(theme.faint, 0.28)
+                     : state == State::Delayed ? withAlpha(query, 0.2)
+                                               : query);
+}
+
+struct Tick {
+    Incident incident;
+    const char* name;
+};
+constexpr std::array<Tick, 4> ticks{{{Incident::Miss, "missed"},
+                                     {Incident::Drop, "dropped"},
+                                     {Incident::NewParent, "new parent"},
+                                     {Incident::Failure, "failure"}}};
+
+/// Each kind has a height of its own, as well as a shape.
+void paintTick(QPainter& painter, const Theme& theme, Incident incident, QPointF at, double size) {
+    const QColor& colour = incident == Incident::NewParent ? theme.colourOf(Traffic::Control)
+                           : incident == Incident::Miss    ? theme.highlight
+                                                           : theme.danger;
+    painter.setPen(incident == Incident::Failure ? QPen(colour, 1.6) : QPen(Qt::NoPen));
+    painter.setBrush(colour);
+    if (incident == Incident::Failure)
+        painter.drawLines({QLineF(at + QPointF(-size, -size), at + QPointF(size, size)),
+                           QLineF(at + QPointF(-size, size), at + QPointF(size, -size))});
+    else if (incident == Incident::Drop)
+        painter.drawConvexPolygon(
+            std::array{at + QPointF(-size, -size), at + QPointF(size, -size), at + QPointF(0, size)}.data(), 3);
+    else if (incident == Incident::Miss)
+        painter.drawRect(QRectF(at - QPointF(size, size / 2), QSizeF(2 * size, size)));
+    else
+        painter.drawEllipse(at, size, size);
+}
+
+} // namespace
+
+void Timeline::paintEvent(QPaintEvent*) {
+    QPainter painter(this);
+    const Theme& theme = Theme::of(palette());
+    painter.fillRect(rect(), theme.paper);
+    painter.fillRect(QRectF(0, 0, width(), rulerArea().top()), theme.panel);
+    if (!snapshot_)
+        return;
+    painter.setFont(font_);
+    painter.setRenderHint(QPainter::Antialiasing);
+    paintHeader(painter);
+    paintOverview(painter);
+    painter.setClipRect(QRectF(rulerArea().topLeft() - QPointF(5, 0), overviewArea().topRight() + QPointF(5, 0)));
+    paintRuler(painter);
+    paintTraffic(painter);
+    paintWindows(painter);
+    paintEvents(painter);
+    const double x = xOf(std::min(snapshot_->clock.count(), runStart() + runLength()));
+    painter.setPen(QPen(theme.text, 1.5));
+    painter.setBrush(theme.text);
+    painter.drawLine(QPointF(x, rulerArea().bottom() - 3), QPointF(x, overviewArea().top()));
+    painter.drawEllipse(QPointF(x, rulerArea().bottom() - 1), 2.5, 2.5);
+}
+
+/// On the left the epoch and its phases, and on the right the legend.
+void Timeline::paintHeader(QPainter& painter) const {
+    const Theme& theme = Theme::of(palette());
+    const QFontMetricsF metrics(font_);
+    QRectF rest(rulerArea().left(), 0, rulerArea().width(), rulerArea().top());
+    const auto chip = [&](const QString& text, const QColor& ink, bool filled) {
+        const QRectF box(rest.left(), 2, metrics.horizontalAdvance(text) + 12, rest.height() - 4);
+        painter.setPen(Qt::NoPen);
+        painter.setBrush(filled ? withAlpha(theme.accent, 0.2) : Qt::transparent);
+        painter.drawRoundedRect(box, 4, 4);
+        painter.setPen(ink);
+        painter.drawText(box, Qt::AlignCenter, text);
+        rest.setLeft(box.right());
+    };
+    rest.setLeft(rest.left() - 6);
+    chip(qt(epochName(snapshot_->moment.epoch, snapshot_->setup())), theme.text, false);
+    if (snapshot_->script) {
+        const auto& phases = snapshot_->script->phases;
+        for (const auto& [start, name] : phases) {
+            const auto next = std::ranges::upper_bound(phases, start, {}, &std::pair<std::size_t, std::string>::first);
+            const bool current =
+                start < snapshot_->linesPast && (next == phases.end() || next->first >= snapshot_->linesPast);
+            chip(qt(name), current ? theme.text : theme.faint, current);
+        }
+    }
+
+    const auto key = [&](const QString& name, const std::function<void(QPointF)>& swatch) {
+        const double needed = metrics.horizontalAdvance(name) + 1.7 * line();
+        if (needed > rest.width())
+            return;
+        painter.setPen(theme.faint);
+        painter.drawText(rest, Qt::AlignRight | Qt::AlignVCenter, name);
+        swatch(QPointF(rest.right() - needed + 1.1 * line(), rest.center().y()));
+        rest.setRight(rest.right() - needed);
+    };
+    const auto box = [&](QPointF at) { painter.drawRect(QRectF(at - QPointF(5, 3.5), QSizeF(10, 7))); };
+    for (const auto& [state, name] :
+         {std::pair(State::Hidden, "hidden"), {State::Delayed, "delayed"}, {State::Active, "active"}}) {
+        if (windowsArea().height() > 0) {
+            key(name, [&, state = state](QPointF at) {
+                setWindowStyle(painter, theme, state);
+                box(at);
+            });
+        }
+    }
+    for (const Tick& tick : ticks) {
+        if (std::ranges::any_of(snapshot_->outline.bins,
+                                [&](const Activity& bin) { return bin.incidents[tick.incident] > 0; }))
+            key(tick.name, [&](QPointF at) { paintTick(painter, theme, tick.incident, at, 3); });
+    }
+    key("frames", [&](QPointF at) {
+        painter.setPen(Qt::NoPen);
+        painter.setBrush(withAlpha(theme.colourOf(Traffic::Data), 0.55));
+        box(at);
+    });
+}
+
+void Timeline::paintRuler(QPainter& painter) const {
+    const Theme& theme = Theme::of(palette());
+    const QRectF area = rulerArea();
+    const auto step = static_cast<std::int64_t>(std::max(1.0, roundStep(4.5 * line() * span() / area.width())));
+    for (std::int64_t epoch = firstInSight().number() / step * step; epoch <= lastInSight().number(); epoch += step) {
+        const double x = std::round(xOf(static_cast<double>(epoch))) + 0.5;
+        painter.setPen(QPen(theme.rule, 1));
+        painter.drawLine(QPointF(x, area.top() + 3), QPointF(x, overviewArea().top()));
+        painter.setPen(theme.faint);
+        if (x > area.left() - 1 && x < area.right() - 2 * line())
+            painter.drawText(QRectF(x + 3, area.top(), 200, area.height()), Qt::AlignVCenter, QString::number(epoch));
+    }
+}
+
+void Timeline::paintTraffic(QPainter& painter) const {
+    const Theme& theme = Theme::of(palette());
+    const OutlineView& outline = snapshot_->outline;
+    const QRectF area = trafficArea();
+    if (outline.bins.empty())
+        return;
+    const auto most =
+        static_cast<double>(std::max<std::uint64_t>(std::ranges::max(outline.bins, {}, &Activity::frames).frames, 1));
+    const auto startOf = [&](const Activity& bin) {
+        return static_cast<double>((outline.first + outline.binWidth * (&bin - outline.bins.data())).number());
+    };
+    const double width = xOf(static_cast<double>(outline.binWidth.count())) - xOf(0);
+    for (const Activity& bin : outline.bins) {
+        const double height = area.height() * static_cast<double>(bin.frames) / most;
+        painter.fillRect(
+            QRectF(xOf(startOf(bin)), area.bottom() - height, width > 4 ? width - 1 : width, height),
+            withAlpha(theme.colourOf(Traffic::Data), startOf(bin) < snapshot_->clock.count() ? 0.55 : 0.2));
+    }
+    for (const Tick& tick : ticks) {
+        const double y =
+            area.bottom() - 2 - static_cast<double>(&tick - ticks.data()) * (area.height() - 5) / (ticks.size() - 1);
+        double drawnUpTo = -1e9;
+        for (const Activity& bin : outline.bins) {
+            if (const double x = xOf(startOf(bin)) + width / 2; bin.incidents[tick.incident] > 0 && x > drawnUpTo + 5)
+                paintTick(painter, theme, tick.incident, QPointF(drawnUpTo = x, y), 2.8);
+        }
+    }
+}
+
+void Timeline::paintWindows(QPainter& painter) const {
+    const Theme& theme = Theme::of(palette());
+    for (const auto& [bar, window] : windowBars()) {
+        setWindowStyle(painter, theme, window->state);
+        painter.drawRoundedRect(bar, 2, 2);
+        const QRectF room = bar.intersected(windowsArea()).adjusted(4, -2, -2, 2);
+        if (bar.height() < font_.pixelSize() - 1 || room.width() < line())
+            continue;
+        const QString name = QString("q%1").arg(window->number);
+        const QString whole = name + ": " + qt(window->filter);
+        painter.setPen(window->state == State::Hidden    ? theme.faint
+                       : window->state == State::Delayed ? theme.text
+                                                         : Qt::black);
+        painter.drawText(room, Qt::AlignVCenter,
+                         QFontMetricsF(font_).horizontalAdvance(whole) <= room.width() ? whole : name);
+    }
+}
+
+void Timeline::paintEvents(QPainter& painter) const {
+    const Theme& theme = Theme::of(palette());
+    const auto& events = snapshot_->setup().scenario.events;
+    for (std::size_t index = 0; index < events.size(); ++index) {
+        const QRectF flag = flagOf(index);
+        if (flag.isNull())
+            continue;
+        painter.setPen(QPen(theme.accent, 1));
+        painter.setBrush(theme.paper);
+        painter.drawLine(flag.topLeft(), QPointF(flag.left(), trafficArea().bottom()));
+        painter.drawRoundedRect(flag, 2, 2);
+        painter.drawText(flag, Qt::AlignCenter, qt(edits::eventLabel(events[index])));
+    }
+}
+
+/// The whole run: how much has been simulated, what is in sight above, and where the clock is.
+void Timeline::paintOverview(QPainter& painter) const {
+    const Theme& theme = Theme::of(palette());
+    const QRectF area = overviewArea();
+    const auto along = [&](double epoch) {
+        return area.left() + area.width() * std::clamp((epoch - runStart()) / runLength(), 0.0, 1.0);
+    };
+    const auto track = [&](double from, double to, double thickness, const QColor& colour) {
+        painter.setBrush(colour);
+        painter.drawRoundedRect(
+            QRectF(along(from), area.center().y() - thickness / 2, along(to) - along(from), thickness), 2, 2);
+    };
+    painter.setPen(Qt::NoPen);
+    if (span() < runLength())
+        track(left_, left_ + span(), area.height(), withAlpha(theme.accent, 0.13));
+    track(runStart(), runStart() + runLength(), 4, theme.rule);
+    track(runStart(), static_cast<double>(snapshot_->frontier.next().number()), 4, withAlpha(theme.accent, 0.35));
+    track(runStart(), snapshot_->clock.count(), 4, theme.accent);
+    painter.drawEllipse(QPointF(along(snapshot_->clock.count()), area.center().y()), area.height() / 2 - 1,
+                        area.height() / 2 - 1);
+}
+
+} // namespace motelens
