@@ -1,0 +1,9 @@
+set(CMAKE_AUTOMOC ON)
+file(GLOB sources CONFIGURE_DEPENDS cli/* window/*)
+add_library(application STATIC ${sources})
+target_link_libraries(application PUBLIC widgets)
+
+add_executable(motelens main.cpp)
+target_link_libraries(motelens PRIVATE application)
+target_compile_definitions(motelens PRIVATE MOTELENS_VERSION="${PROJECT_VERSION}")
+set_target_properties(motelens PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <QStringList>
+
+/// The subcommands. Each takes its own name and then its arguments, and throws to fail.
+namespace motelens::commands {
+
+void run(const QStringList& arguments);
+void explain(const QStringList& arguments);
+void render(const QStringList& arguments);
+void chart(const QStringList& arguments);
+void import(const QStringList& arguments);
+void exportNetwork(const QStringList& arguments);
+void reference(const QStringList& arguments);
+
+} // namespace motelens::commands

@@ -1,0 +1,130 @@
+#include "app/cli/command_line.h"
+#include "app/cli/commands.h"
+#include "io/files.h"
+#include "io/loader.h"
+#include "model/input_limits.h"
+#include "run/comparison.h"
+#include "run/player.h"
+#include "widgets/canvas/scene.h"
+#include "widgets/chart.h"
+#include "widgets/picture_export.h"
+
+#include <QRegularExpression>
+
+#include <fmt/format.h>
+
+namespace motelens::commands {
+namespace {
+
+constexpr std::int64_t mostFrames = 100'000;
+constexpr int longestSide = 10'000;
+
+std::pair<Epoch, Epoch> epochsOf(const CommandLine& line, const Deployment& deployment) {
+    if (!line.has("epoch"))
+        return {deployment.lastEpoch(), deployment.lastEpoch()};
+    const auto match =
+        QRegularExpression(R"(^(-?\d{1,12})(?:(?:\.\.|-|:)(-?\d{1,12}))?$)").match(qt(line.value("epoch")));
+    const Epoch first(match.captured(1).toLongLong());
+    const Epoch last = match.captured(2).isEmpty() ? first : Epoch(match.captured(2).toLongLong());
+    if (!match.hasMatch() || first < deployment.firstEpoch() || last > deployment.lastEpoch() || last < first)
+        line.fail(fmt::format(
+            "--epoch should be one of the run's epochs, {0} to {1}, or a range such as {0}..{1}, but is {2}",
+            deployment.firstEpoch().number(), deployment.lastEpoch().number(), inQuotes(line.value("epoch"))));
+    if ((last - first).count() >= mostFrames)
+        line.fail(fmt::format("a range of epochs is limited to {} pictures", mostFrames));
+    return {first, last};
+}
+
+QSize sizeOf(const CommandLine& line) {
+    const auto match =
+        QRegularExpression(R"(^(\d{1,5})[xX](\d{1,5})$)").match(line.has("size") ? qt(line.value("size")) : "1200x800");
+    const QSize size(match.captured(1).toInt(), match.captured(2).toInt());
+    if (size.width() < 300 || size.height() < 200 || size.width() > longestSide || size.height() > longestSide)
+        line.fail(fmt::format("--size should be WIDTHxHEIGHT, from 300x200 to {0}x{0}", longestSide));
+    return size;
+}
+
+HeatChoice heatOf(const CommandLine& line, const Schema& schema) {
+    HeatChoice heat{.surface = line.has("surface")};
+    if (line.has("last"))
+        heat.last = Epochs(line.integer("last", 1, limits::epochs.count(), 1));
+    Names names(measureNames.begin(), measureNames.end());
+    for (const ColumnIndex index : schema.columnsOfKind(Column::Kind::Sensed))
+        names.push_back(schema[index].name);
+    heat.sensor = line.has("heat") ? line.value("heat") : "sent";
+    const auto found =
+        std::ranges::find_if(names, [&](const std::string& name) { return sameName(name, heat.sensor); });
+    if (found == names.end())
+        line.fail(fmt::format("unknown heatmap {}{}", inQuotes(heat.sensor), suggestion(heat.sensor, names)));
+    heat.measure = static_cast<Measure>(std::min<std::ptrdiff_t>(found - names.begin(), raw(Measure::Sensor)));
+    return heat;
+}
+
+} // namespace
+
+void render(const QStringList& arguments) {
+    CommandLine line("render SCENARIO --epoch N -o FILE [options]",
+                     "Draws the canvas as it is at the end of an epoch.");
+    line.addScenarioOptions();
+    line.addOption({"epoch"}, "The epoch, or FIRST..LAST for numbered pictures. The last by default.", "N");
+    line.addOption({"o", "output"}, "A .png, .svg or .pdf file.", "FILE");
+    line.addOption({"heat"}, qt(fmt::format("Colour nodes by {}, or a sensor's name.", fmt::join(measureNames, ", "))),
+                   "NAME");
+    line.addOption({"last"}, "Let the heatmap cover this many epochs, not the whole run.", "N");
+    line.addOption({"surface"}, "Interpolate the heatmap between the nodes.");
+    line.addOption({"critical"}, "Mark single points of failure.");
+    line.addOption({"compare"}, "Draw another strategy and the difference beside it.", "STRATEGY");
+    line.addOption({"no-packets"}, "Leave out the epoch's traffic.");
+    line.addOption({"dark"}, "Use the dark theme.");
+    line.addOption({"size"}, "In pixels; 1200x800 by default.", "WxH");
+    if (!line.parse(arguments))
+        return;
+
+    const std::string output = line.required("o");
+    const QSize size = sizeOf(line);
+    const auto setup = Loader().setup(line.scenario());
+    const auto [first, last] = epochsOf(line, *setup->deployment);
+    const ViewChoice choice{heatOf(line, setup->deployment->schema()), line.has("critical")};
+    const Ground ground(setup);
+    ProgressLine progress;
+    Player player(setup);
+    if (line.has("compare"))
+        player.compareWith(underStrategy(*setup, line.value("compare")));
+    for (Epoch epoch = first; epoch <= last; epoch = epoch.next()) {
+        player.seekEndOf(epoch, progress.of("Simulating"));
+        const Snapshot snapshot = player.snapshot(choice);
+        const std::size_t dot = std::min(output.rfind('.'), output.size());
+        const std::size_t digits = std::max<std::size_t>(4, std::to_string(last.number()).size());
+        const std::string path = first == last ? output
+                                               : fmt::format("{}-{:0{}}{}", output.substr(0, dot), epoch.number(),
+                                                             digits, output.substr(dot));
+        exportPicture(path, size, 1, [&](QPainter& painter, bool vector) {
+            const QFont font = sceneFont(std::max(1.0, std::min(size.width() / 950.0, size.height() / 600.0)));
+            Scene{snapshot,
+                  ground,
+                  Theme::of(line.has("dark")),
+                  QRect({}, size),
+                  font,
+                  {.packets = !line.has("no-packets")},
+                  {},
+                  nullptr,
+                  vector}
+                .paint(painter);
+        });
+    }
+}
+
+void chart(const QStringList& arguments) {
+    CommandLine line("chart SCENARIO -o FILE [options]",
+                     "Runs each strategy that applies, and charts their transmissions.");
+    line.addScenarioOptions();
+    line.addOption({"o", "output"}, "A .png, .svg, .pdf or .csv file.", "FILE");
+    if (!line.parse(arguments))
+        return;
+    const std::string output = line.required("o");
+    ProgressLine progress;
+    exportChart(output,
+                transmissionChart(compareStrategies(*Loader().setup(line.scenario()), progress.of("Simulating"))));
+}
+
+} // namespace motelens::commands

@@ -1,0 +1,61 @@
+#include "app/cli/command_line.h"
+#include "app/cli/commands.h"
+#include "io/loader.h"
+#include "io/pcap_writer.h"
+#include "io/result_files.h"
+#include "run/explain.h"
+
+namespace motelens::commands {
+
+namespace {
+
+constexpr std::size_t mostMissingRows = 10'000;
+
+} // namespace
+
+void run(const QStringList& arguments) {
+    CommandLine line("run SCENARIO [options]", "Simulates a scenario and prints a summary.");
+    line.addScenarioOptions();
+    line.addOption({"out"}, "Write results.csv, nodes.csv and summary.json to this folder.", "DIR");
+    line.addOption({"json"}, "Print the summary as summary.json has it.");
+    line.addOption({"pcap"}, "Write every frame to this capture file, for Wireshark.", "FILE");
+    line.addOption({"missing"}, "Write the first 10,000 rows that were not delivered, and why, to this CSV file.",
+                   "FILE");
+    if (!line.parse(arguments))
+        return;
+
+    const auto setup = Loader().setup(line.scenario());
+    if (line.has("out"))
+        makeFolder(line.required("out"));
+    std::optional<PcapWriter> capture;
+    if (line.has("pcap"))
+        capture.emplace(line.required("pcap"), setup);
+    Run run(setup, line.has("out"), capture ? &*capture : nullptr);
+    {
+        ProgressLine progress;
+        run.finish(progress.of("Simulating"));
+        if (capture)
+            capture->commit();
+        if (line.has("out"))
+            writeResultFiles(line.value("out"), run.simulation, run.results, progress.of("Writing rows"));
+        if (line.has("missing")) {
+            History history(setup);
+            history.seek(run.simulation.moment(), progress.of("Tracing"));
+            writeMissingRows(line.required("missing"),
+                             findMissingRows(history, setup->queryStages().front(), mostMissingRows), *setup);
+        }
+    }
+    const Summary summary = summarise(run.simulation, run.results);
+    print(line.has("json") ? summaryJson(summary) : summaryText(summary));
+}
+
+void explain(const QStringList& arguments) {
+    CommandLine line("explain SCENARIO [options]", "Prints the query's plan and its estimated cost.");
+    line.addScenarioOptions();
+    if (!line.parse(arguments))
+        return;
+    const auto setup = Loader().setup(line.scenario());
+    print(explainPlan(*setup) + '\n' + explainCost(*setup));
+}
+
+} // namespace motelens::commands

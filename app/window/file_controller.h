@@ -1,0 +1,37 @@
+#pragma once
+
+#include "app/window/engine.h"
+#include "app/window/recovery.h"
+#include "app/window/workspace.h"
+
+namespace motelens {
+
+/// The File menu: new, open, import, save, export, and getting work back after a crash.
+class FileController : public QObject {
+public:
+    FileController(const Workspace& workspace, Document& document, Engine& engine);
+
+    /// A scenario, or any file that can be imported.
+    void open(const QString& path);
+    void offerLeftover();
+    /// Asks about unsaved work. False if the user would rather stay.
+    bool mayDiscard();
+
+private:
+    void addExports();
+    void import(const QString& path);
+    bool save(bool askWhere);
+    void rememberRecent(const QString& path);
+    void fillRecent(QMenu* menu);
+    QString folder() const;
+    /// Empty if the user cancels. A name with no ending gets that of the chosen filter.
+    std::string askPath(const QString& title, const QString& filters) const;
+    const Setup& shownSetup() const;
+
+    const Workspace& workspace_;
+    Document& document_;
+    Engine& engine_;
+    Recovery recovery_;
+};
+
+} // namespace motelens
