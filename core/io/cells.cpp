@@ -161,6 +161,7 @@ void NumberReader::study(std::string_view cell) {
         mark_ = withPoint ? DecimalMark::Point : DecimalMark::Comma;
     else if (withPoint && ambiguous_.empty() && cell.find(',') != cell.npos)
         ambiguous_ = cell;
+    guessed_ |= withPoint && withComma;
 }
 
 std::optional<double> ClockReader::read(std::string_view cell) const {

@@ -19,10 +19,13 @@ public:
     void study(std::string_view cell);
     /// A cell that could mean two things, if the file never showed which.
     const std::string* ambiguousCell() const { return !mark_ && !ambiguous_.empty() ? &ambiguous_ : nullptr; }
+    /// Whether it has met a cell such as 1.234, which it takes for a decimal unless the file shows otherwise.
+    bool hasGuessed() const { return !mark_ && guessed_; }
     bool knowsMark() const { return mark_.has_value(); }
 
 private:
     std::optional<DecimalMark> mark_;
+    bool guessed_ = false;
     std::string ambiguous_;
 };
 

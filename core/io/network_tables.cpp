@@ -92,6 +92,7 @@ Nodes readNodeTable(const TableSource& source, const DataSettings& settings, Nam
                              fmt::format("{} is a built-in column; rename it", inQuotes(table.header()[index])));
         attributes.add(table, index, table.header()[index]);
     }
+    const std::array sizes{std::pair("battery", table.find({"battery"})), std::pair("memory", table.find({"memory"}))};
     std::vector<NodeRow> rows;
     table.forEachRow([&](const Cells& cells) {
         if (isMissing(cells[*id]))
@@ -113,6 +114,11 @@ Nodes readNodeTable(const TableSource& source, const DataSettings& settings, Nam
         if (rows.size() > limits::nodes)
             table.fail(fmt::format("there are over {} nodes", limits::nodes));
         attributes.read(table, cells);
+        for (const auto& [name, index] : sizes) {
+            if (index && table.number(cells[*index], name) <= 0)
+                table.fail(fmt::format("{} should be above 0, or empty for the usual, but is {}", name,
+                                       inQuotes(cells[*index])));
+        }
     });
     std::vector<StaticAttribute> kept;
     for (auto& attribute : attributes.finish(leftOut))

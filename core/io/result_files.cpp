@@ -195,11 +195,12 @@ void writeResultFiles(const std::string& folder, const Simulation& simulation, R
         written += answer.rowCount();
     }
     std::ranges::for_each(files, &CsvWriter::commit);
-    for (std::size_t place = 0; place < stages.size(); ++place) {
-        const Results::OfStage& stage = results.stages()[stages[place]];
-        // A list left by an earlier run would seem to describe these rows.
-        if (stage.answer.plan().aggregate() || QFile::exists(qt(pathOf("partial", place))))
-            writePartialRows(pathOf("partial", place), stage.audit);
+    // Files left by an earlier run would seem to belong to this one.
+    for (std::size_t place = 0; place < stages.size() || QFile::remove(qt(pathOf("results", place))); ++place) {
+        if (place < stages.size() && results.stages()[stages[place]].answer.plan().aggregate())
+            writePartialRows(pathOf("partial", place), results.stages()[stages[place]].audit);
+        else
+            QFile::remove(qt(pathOf("partial", place)));
     }
     writeNodes(folder + "/nodes.csv", simulation);
     writeFile(folder + "/summary.json", summaryJson(summarise(simulation, results)));

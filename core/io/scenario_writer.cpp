@@ -28,20 +28,30 @@ void patch(TomlText& text, const Names& within, const std::vector<Assignment>& b
     }
 }
 
-/// Events have no names, so those that match at either end are taken to be untouched and the rest are paired in order.
-void patchEvents(TomlText& text, const std::vector<ScriptedEvent>& before, const std::vector<ScriptedEvent>& after) {
-    std::size_t sameAtEnd = 0;
-    while (before.size() > after.size() && sameAtEnd < after.size() &&
-           before[before.size() - 1 - sameAtEnd] == after[after.size() - 1 - sameAtEnd])
-        ++sameAtEnd;
-    const std::size_t paired = std::min(before.size(), after.size()) - sameAtEnd;
-    for (std::size_t index = before.size() - sameAtEnd; index > paired; --index)
-        text.remove({"events", std::to_string(index - 1)});
-    for (std::size_t index = 0; index < paired; ++index) {
-        if (before[index] != after[index])
-            patch(text, {"events", std::to_string(index)}, assignmentsOf(before[index]), assignmentsOf(after[index]));
+std::ptrdiff_t likeness(const ScriptedEvent& a, const ScriptedEvent& b) {
+    const std::vector<Assignment> others = assignmentsOf(b);
+    return std::ranges::count_if(assignmentsOf(a),
+                                 [&](const Assignment& each) { return std::ranges::count(others, each) > 0; });
+}
+
+/// Events have no names. Where some are gone, each that is left is paired with the one most like it that it could be.
+void patchEvents(TomlText& text, std::span<const ScriptedEvent> before, const std::vector<ScriptedEvent>& after) {
+    const std::size_t existing = before.size();
+    for (std::size_t index = 0; !before.empty(); ++index) {
+        const std::size_t left = after.size() - std::min(index, after.size());
+        const auto candidates =
+            before.first(before.size() - std::min(before.size(), std::max<std::size_t>(left, 1)) + 1);
+        const auto match = left == 0 ? before.end() : std::ranges::max_element(candidates, {}, [&](const auto& each) {
+            return likeness(each, after[index]);
+        });
+        for (auto gone = before.begin(); gone != match; ++gone)
+            text.remove({"events", std::to_string(index)});
+        if (left == 0)
+            break;
+        patch(text, {"events", std::to_string(index)}, assignmentsOf(*match), assignmentsOf(after[index]));
+        before = {match + 1, before.end()};
     }
-    for (std::size_t index = before.size(); index < after.size(); ++index) {
+    for (std::size_t index = existing; index < after.size(); ++index) {
         TomlText::Entries entries;
         for (const auto& [key, value] : assignmentsOf(after[index]))
             entries.emplace_back(key.front(), tomlText(value));

@@ -127,7 +127,7 @@ DelimitedTable::DelimitedTable(TableSource source, const DataSettings& settings,
             clocks_.study(cell);
         }
     }
-    if (numbers_.ambiguousCell() || clocks_.ambiguousCell())
+    if (numbers_.hasGuessed() || clocks_.ambiguousCell())
         settleAmbiguity();
 }
 
@@ -149,8 +149,11 @@ void DelimitedTable::findHeader(const SampleRows& rows, const Names& keyHeadings
         first = rows.begin() + (keyed - top.begin()) + 1;
     else if (first == rows.end())
         first = rows.begin();
-    if (first == rows.end())
+    if (first == rows.end()) {
+        // A quote that is never closed swallows them, and only reading to the end tells.
+        scan([](auto&&...) { return true; });
         throw InputError({path()}, "the file has no rows of data");
+    }
     firstLine_ = first->second;
 
     std::map<std::size_t, std::size_t> widths;
@@ -193,7 +196,7 @@ void DelimitedTable::settleAmbiguity() {
             if (doubt.line == 0 && doubtful && *doubtful == cell)
                 doubt = {path(), line};
         }
-        return numbers_.ambiguousCell() || clocks_.ambiguousCell();
+        return numbers_.hasGuessed() || clocks_.ambiguousCell();
     });
     if (const std::string* cell = numbers_.ambiguousCell())
         throw InputError(doubt, fmt::format("the comma in {} may mark decimals or thousands; set data.decimal to "
@@ -203,6 +206,8 @@ void DelimitedTable::settleAmbiguity() {
         throw InputError(doubt, fmt::format("the date {} may have its day or its month first; set data.dates to "
                                             "\"day-first\" or \"month-first\"",
                                             inQuotes(*cell)));
+    if (numbers_.hasGuessed())
+        numbers_ = NumberReader(DecimalMark::Point);
 }
 
 std::optional<std::size_t> DelimitedTable::find(const Names& headings) const {
@@ -248,7 +253,7 @@ std::optional<Value> DelimitedTable::tryNumber(std::string_view cell) {
         return null;
     if (!numbers_.knowsMark()) {
         numbers_.study(cell);
-        if (numbers_.ambiguousCell())
+        if (numbers_.hasGuessed())
             settleAmbiguity();
     }
     return numbers_.read(cell);

@@ -30,10 +30,12 @@ inline constexpr NodeIndex everyone = noNode;
 
 /// A message's header, and how the link layer should treat it.
 struct Envelope {
+    static constexpr std::uint8_t checkValues = 64;
+
     NodeIndex to = everyone;
     MessageKind kind = MessageKind::Beacon;
     Traffic traffic = Traffic::Control;
-    /// A byte that the routing layer uses to notice that two nodes disagree.
+    /// Six bits that the routing layer uses to notice that two nodes disagree.
     std::uint8_t check = 0;
     /// Whether neighbours take it in although it is addressed to one of them.
     bool overheard = false;

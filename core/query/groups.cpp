@@ -1,7 +1,5 @@
 #include "query/groups.h"
 
-#include <boost/container/small_vector.hpp>
-
 namespace motelens {
 namespace {
 
@@ -34,7 +32,7 @@ Group& Aggregator::groupFor(Groups& groups, RowView key) const {
     auto place = groups.lower_bound(key);
     if (place == groups.end() || KeyOrder()(key, place->first))
         place = groups.emplace_hint(place, std::vector(key.begin(), key.end()),
-                                    Group{0, std::vector<Partial>(calls_.size())});
+                                    Group{0, decltype(Group::partials)(calls_.size())});
     return place->second;
 }
 

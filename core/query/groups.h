@@ -3,6 +3,8 @@
 #include "query/exact_sum.h"
 #include "query/plan.h"
 
+#include <boost/container/small_vector.hpp>
+
 #include <algorithm>
 #include <map>
 
@@ -19,7 +21,7 @@ struct Partial {
 
 struct Group {
     std::uint64_t rows = 0;
-    std::vector<Partial> partials;
+    boost::container::small_vector<Partial, 2> partials;
 };
 
 struct KeyOrder {

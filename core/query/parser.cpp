@@ -106,9 +106,11 @@ private:
         if (peek().kind != Kind::Name || atInnerJoin())
             return {};
         lastAlias_ = next_;
-        if (tokens_[next_ + 1].text == "join" && (sameName(peek().text, "left") || sameName(peek().text, "right") ||
-                                                  sameName(peek().text, "full") || sameName(peek().text, "natural")))
-            fail(peek().span, "only inner joins are supported");
+        for (const std::string_view kind : {"left", "right", "full", "natural"}) {
+            if (sameName(peek().text, kind) &&
+                (tokens_[next_ + 1].text == "join" || sameName(tokens_[next_ + 1].text, "outer")))
+                fail(peek().span, shouted(kind) + " is not supported");
+        }
         return take().text;
     }
 

@@ -9,6 +9,8 @@ namespace {
 constexpr std::uint8_t setUpBeacons = 3;
 /// After this many quick requests for a parent, a node asks only at the rate of heartbeats.
 constexpr std::uint8_t quickRequests = 5;
+constexpr std::uint8_t mostRises = 3;
+constexpr std::uint8_t remindersOfChange = 2;
 constexpr std::uint64_t anyCost = std::numeric_limits<std::uint64_t>::max();
 
 bool inSetUp(const Port& port) {
@@ -71,6 +73,13 @@ void Tree::onEpoch(Port& port) {
     const MoteConfig& config = port.config();
     if (route_ && requests_ > 0 && port.now() - attachedAt_ >= config.calendar.period)
         requests_ = 0;
+    if (reminders_ == 0) {
+        rises_ = 0;
+    } else {
+        --reminders_;
+        if (hasChildren(port))
+            announce(port);
+    }
     if (isSink_ || !config.tree.repair || !isSilent(port))
         return;
     // On the ideal radio it waits until the epoch's data has gone, which may make the heartbeat needless.
@@ -189,7 +198,10 @@ void Tree::reconsider(Port& port) {
     const bool holds = current && current->usable && current->route.depth <= deepestParent;
     const bool worthChanging =
         best && (!holds || (!byHops && best->rank() + NeighbourTable::hopCost / 2 < current->rank()));
-    setRoute(port, worthChanging ? best : holds ? current : nullptr);
+    const Neighbour* chosen = worthChanging ? best : holds ? current : nullptr;
+    if (chosen && chosen->through().cost > route_->cost && ++rises_ > mostRises)
+        chosen = nullptr;
+    setRoute(port, chosen);
 }
 
 void Tree::setRoute(Port& port, const Neighbour* parent) {
@@ -199,7 +211,10 @@ void Tree::setRoute(Port& port, const Neighbour* parent) {
         return;
     if (parent_ != before && port.observed())
         port.report(event::ParentChanged{port.self(), before, parent_, route_ ? route_->depth : 0});
+    if (!inSetUp(port) && port.config().tree.repair)
+        reminders_ = remindersOfChange;
     if (!route_) {
+        rises_ = 0;
         neighbours_.forgetRoutes();
         if (requests_ < quickRequests)
             announce(port);

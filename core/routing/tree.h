@@ -28,8 +28,8 @@ private:
 /// One node's part in a routing tree that is built by beacons and heals itself.
 ///
 /// A node takes a new parent only among neighbours that cannot be its descendants. With none left it tells its children
-/// and asks for offers. If a lost beacon lets a loop form anyway, the check byte on upward frames exposes it, and its
-/// depths count up until a real route is better or the depth limit breaks it.
+/// and asks for offers. If a lost beacon lets a loop form anyway, the costs in it count up, and a node whose route
+/// keeps getting dearer gives it up. The check on upward frames, and repeats of each change, keep that count going.
 class Tree {
 public:
     explicit Tree(bool isSink) : isSink_(isSink) {}
@@ -77,7 +77,7 @@ public:
     void onReturned(Port& port, const Returned& message);
 
 private:
-    std::uint8_t check(std::uint32_t depth) const { return static_cast<std::uint8_t>(depth + 37 * version_); }
+    std::uint8_t check(std::uint32_t depth) const { return (depth + 37 * version_) % Envelope::checkValues; }
     void correctChildren(Port& port);
     void scheduleBeacon(Port& port, Time at, bool toAll);
     void sendBeacon(Port& port, bool toAll);
@@ -101,6 +101,10 @@ private:
     std::uint8_t beaconRepeats_ = 0;
     /// Requests for a parent since it last kept one for a whole epoch.
     std::uint8_t requests_ = 0;
+    /// Times that its route has got dearer without a steady spell between.
+    std::uint8_t rises_ = 0;
+    /// Epochs in which it is still to repeat its last change, which a child may have missed.
+    std::uint8_t reminders_ = 0;
     Time beaconAt_ = never;
     Time reportAt_ = never;
     Time attachedAt_;

@@ -14,9 +14,10 @@ constexpr std::uint16_t dataFrame = 0x8841;
 constexpr std::uint16_t ackRequest = 0x0020;
 constexpr std::uint8_t ackFrame = 0x02;
 constexpr std::uint16_t networkId = 0x0022;
-/// With these our first byte stays below 0x40, the range that 6LoWPAN leaves to other protocols.
-constexpr std::uint8_t fragmentFlag = 0x10;
-constexpr std::uint8_t queryFlag = 0x20;
+/// Our first byte lies in the range that 6LoWPAN leaves to other protocols, and is no ZigBee or LwMesh header either.
+constexpr std::uint8_t kindBase = 0x30;
+constexpr std::uint8_t fragmentFlag = 0x80;
+constexpr std::uint8_t queryFlag = 0x40;
 constexpr std::uint16_t lastFragment = 0x8000;
 
 Bytes withChecksum(Bytes frame) {
@@ -118,8 +119,8 @@ Bytes frameBytes(const event::FrameSent& frame, const Setup& setup) {
     out.fixed(networkId, 2);
     out.fixed(envelope.to == everyone ? 0xffff : raw(nodes.ids[envelope.to]), 2);
     out.fixed(raw(nodes.ids[frame.from]), 2);
-    out.byte(raw(envelope.kind) | (fragment.count > 1 ? fragmentFlag : 0) | (envelope.query > 0 ? queryFlag : 0));
-    out.byte(envelope.check);
+    out.byte(kindBase | raw(envelope.kind));
+    out.byte(envelope.check | (fragment.count > 1 ? fragmentFlag : 0) | (envelope.query > 0 ? queryFlag : 0));
     if (envelope.query > 0)
         out.byte(envelope.query);
     if (fragment.count > 1)

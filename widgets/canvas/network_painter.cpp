@@ -2,11 +2,15 @@
 
 #include <QPainter>
 
+#include <map>
+
 namespace motelens {
 namespace {
 
 /// With more nodes than this in sight, they are written straight into pixels and lines lose their antialiasing.
 constexpr std::size_t mostDrawnAsShapes = 1200;
+/// With more than this, nodes are stamped and the tree's lines are hairlines.
+constexpr std::size_t mostDrawnFinely = 120;
 /// Links are left out beyond this much line, in pixels: they would be a grey wash that takes long to draw.
 constexpr double mostLinkLength = 250'000;
 constexpr std::size_t mostPacketsDrawn = 400;
@@ -138,7 +142,7 @@ private:
             if (const NodeIndex parent = view_.parents[node]; parent != noNode && !isTornByDrag(node, parent))
                 edges << QLineF(points_[node], points_[parent]);
         }
-        const bool thin = crowded_ || radius_ < 7;
+        const bool thin = radius_ < 7 || (!scene_.vector && near_.size() > mostDrawnFinely);
         painter_.setPen(QPen(crowded_ ? theme_.faint : withAlpha(theme_.tree, 0.8),
                              thin ? (scene_.vector ? radius_ / 5 : 0) : radius_ / 8));
         painter_.drawLines(edges);
@@ -220,6 +224,22 @@ private:
         }
     }
 
+    /// Copying a picture of a node is many times quicker than drawing it. Shades too close to tell apart share one.
+    void stamp(QPointF at, const QColor& fill, NodeState state) {
+        const double reach = std::ceil(radius_) + 2;
+        QImage& picture = stamps_[{fill.rgb() & 0xf8f8f8, state}];
+        if (picture.isNull()) {
+            const double ratio = painter_.device()->devicePixelRatioF();
+            picture = QImage((QSizeF(2, 2) * reach * ratio).toSize(), QImage::Format_ARGB32_Premultiplied);
+            picture.setDevicePixelRatio(ratio);
+            picture.fill(0);
+            QPainter painter(&picture);
+            painter.setRenderHint(QPainter::Antialiasing);
+            paintNode(painter, theme_, {reach, reach}, radius_, fill, state, false);
+        }
+        painter_.drawImage((at - QPointF(reach, reach)).toPoint(), picture);
+    }
+
     void paintNodes() {
         QFont font = scene_.font;
         const auto digits = static_cast<double>(std::to_string(raw(topology_.nodes.ids.back())).size());
@@ -230,7 +250,10 @@ private:
                 continue;
             const QColor fill = fillOf(node);
             const NodeState state = view_.states[node];
-            paintNode(painter_, theme_, points_[node], radius_, fill, state, node == topology_.sink);
+            if (scene_.vector || node == topology_.sink || near_.size() <= mostDrawnFinely)
+                paintNode(painter_, theme_, points_[node], radius_, fill, state, node == topology_.sink);
+            else
+                stamp(points_[node], fill, state);
             if (!scene_.layers.labels || font.pixelSize() < 7 || state == NodeState::Down)
                 continue;
             painter_.setPen(state == NodeState::OffTree ? theme_.text
@@ -315,6 +338,7 @@ private:
     std::vector<NodeIndex> near_;
     std::vector<NodeIndex> selected_;
     PerNode<bool> moving_;
+    std::map<std::pair<QRgb, NodeState>, QImage> stamps_;
     bool crowded_ = false;
 };
 

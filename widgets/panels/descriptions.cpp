@@ -48,6 +48,8 @@ std::vector<StateTable> rowTables(const TracedRow& row, const Names& headings, c
     std::vector<StateTable> tables{{row.why.empty() ? "Row" : "Missing row"}};
     for (std::size_t index = 0; index < std::min(row.values.size(), headings.size()); ++index)
         tables[0].rows.push_back({headings[index], valueText(row.values[index])});
+    if (!row.why.empty())
+        tables[0].rows.push_back({"Why", row.why});
     for (const Journey& journey : row.journeys) {
         const Epoch epoch = journey.origin.epoch;
         StateTable facts{journey.origin.node

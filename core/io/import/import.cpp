@@ -63,6 +63,8 @@ Network readNetwork(const std::string& path, const ImportOptions& options) {
     const std::string text = opening(path);
     if (text.empty() || text.find('\0') != text.npos)
         refuse(path);
+    if (lowered(path).ends_with(".toml"))
+        throw InputError({path}, "this is a scenario already; open it, or give it to 'motelens run'");
     if (text.starts_with('<'))
         return readXmlNetwork(path);
     if (text.starts_with('{') && text.find("\ndatetime,") != text.npos)
