@@ -1,0 +1,96 @@
+#include "bench/bench.h"
+
+#include "support/support.h"
+
+#include <QApplication>
+#include <QElapsedTimer>
+#include <QJsonDocument>
+#include <QProcess>
+#include <QStandardPaths>
+
+#include <fmt/format.h>
+
+namespace motelens::bench {
+namespace {
+
+void line(const std::string& what, double value, const std::string& unit, const std::string& verdict) {
+    const std::string figure =
+        value >= 1000 ? grouped(static_cast<std::uint64_t>(value)) : fmt::format("{:.3g}", value);
+    fmt::print("  {:<62}{:>11} {:<9}{}\n", what, figure, unit, verdict);
+    std::fflush(stdout);
+}
+
+} // namespace
+
+QJsonObject Measured::summary() const {
+    return QJsonDocument::fromJson(output).object();
+}
+
+Measured measure(const QString& program, const QStringList& arguments) {
+    QProcess process;
+    const double wall = millisecondsOf([&] {
+        process.start("time", QStringList{"-f", "%U %S %M", program} + arguments);
+        process.waitForFinished(-1);
+    });
+    const QByteArray errors = process.readAllStandardError();
+    const QByteArrayList figures = errors.trimmed().split(' ');
+    if (process.exitCode() != 0 || figures.size() != 3)
+        throw std::runtime_error(("running " + program + " under GNU time failed: " + errors).toStdString());
+    return {process.readAllStandardOutput(), figures[0].toDouble() + figures[1].toDouble(), wall / 1000,
+            figures[2].toDouble() / 1024};
+}
+
+Measured measureRun(const std::string& scenario, const QStringList& settings, int runs) {
+    QStringList arguments{"run", qt(scenario), "--json"};
+    for (const QString& setting : settings)
+        arguments << "--set" << setting;
+    std::vector<Measured> all(static_cast<std::size_t>(runs));
+    std::ranges::generate(all, [&] { return measure(MOTELENS_PROGRAM, arguments); });
+    return std::ranges::min(all, {}, &Measured::cpuSeconds);
+}
+
+double millisecondsOf(const std::function<void()>& act) {
+    QElapsedTimer timer;
+    timer.start();
+    act();
+    return static_cast<double>(timer.nsecsElapsed()) / 1e6;
+}
+
+void heading(const std::string& text) {
+    fmt::print("\n{}\n", text);
+}
+
+void report(const std::string& what, double value, const std::string& unit) {
+    line(what, value, unit, {});
+}
+
+void reportAtMost(const std::string& what, double value, const std::string& unit, double target) {
+    line(what, value, unit, fmt::format("at most {}: {}", target, value <= target ? "met" : "MISSED"));
+}
+
+void reportAtLeast(const std::string& what, double value, const std::string& unit, double target) {
+    line(what, value, unit, fmt::format("at least {}: {}", target, value >= target ? "met" : "MISSED"));
+}
+
+} // namespace motelens::bench
+
+int main(int argc, char** argv) {
+    using namespace motelens::bench;
+    const QApplication application(argc, argv);
+    QCoreApplication::setOrganizationName("MotelensBench");
+    QStandardPaths::setTestModeEnabled(true);
+    const QStringList wanted = QApplication::arguments().mid(1);
+    try {
+        for (const auto& [name, run] : {std::pair("papers", &papers),
+                                        {"radio", &radio},
+                                        {"scale", &scale},
+                                        {"rewind", &rewinding},
+                                        {"window", &window}}) {
+            if (wanted.isEmpty() || wanted.contains(name))
+                run();
+        }
+    } catch (const std::exception& error) {
+        fmt::print(stderr, "{}\n", error.what());
+        return 1;
+    }
+}
