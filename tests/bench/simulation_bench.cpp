@@ -82,7 +82,7 @@ void papers() {
     heading("One day of the Intel Lab's data");
     const std::string trace = publicData("intel-lab/data_epochs_0-2880.txt");
     if (trace.empty())
-        return fmt::print("  The data is not on this machine.\n");
+        return fmt::print("  MOTELENS_PUBLIC_DATA does not name the public data sets.\n");
     const QStringList files{"data.file=" + qt(trace), "topology.file=" + qt(publicData("intel-lab/mote_locs.txt"))};
     for (const std::string& strategy : strategyNames()) {
         const Measured day =

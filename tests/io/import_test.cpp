@@ -157,7 +157,7 @@ private slots:
 
     void publicTopologies() {
         if (publicData("cooja").empty())
-            QSKIP("The public data sets are not on this machine.");
+            QSKIP("MOTELENS_PUBLIC_DATA does not name the public data sets.");
         for (const auto& [file, wanted] : std::vector<std::pair<std::string, QString>>{
                  {"cooja/sics_udgm_example-collect.csc", "20 190"},
                  {"cooja/sics_dgrm_rcvexp.csc", "3 2"},

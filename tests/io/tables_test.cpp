@@ -132,7 +132,7 @@ private slots:
 
     void publicTraces() {
         if (publicData("intel-lab").empty())
-            QSKIP("The public data sets are not on this machine.");
+            QSKIP("MOTELENS_PUBLIC_DATA does not name the public data sets.");
         const auto load = [](const std::string& file, Names more = {}) {
             more.insert(more.end(),
                         {"data.file=" + publicData(file), "topology.file=" + publicData("intel-lab/mote_locs.txt")});

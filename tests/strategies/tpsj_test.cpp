@@ -252,7 +252,7 @@ private slots:
     void intelLabDay() {
         const std::string trace = publicData("intel-lab/data_epochs_0-2880.txt");
         if (trace.empty())
-            QSKIP("The Intel Lab's data is not on this machine.");
+            QSKIP("MOTELENS_PUBLIC_DATA does not name the public data sets.");
         const Names files{"data.file=" + trace, "topology.file=" + publicData("intel-lab/mote_locs.txt")};
         Outcome ours(example("intel-lab", files));
         Outcome central(example("intel-lab", {files[0], files[1], "query.strategy=centralized"}));

@@ -17,7 +17,7 @@ std::shared_ptr<const Setup> setUp(const std::string& text, const Names& overrid
 std::shared_ptr<const Setup> example(const std::string& name, const Names& overrides = {});
 
 std::string sourcePath(const std::string& relative);
-/// A file of other people's data, which lies beside the project where it is developed. Empty if it is not there.
+/// A file of other people's data, in the folder that MOTELENS_PUBLIC_DATA names. Empty if it is not there.
 std::string publicData(const std::string& relative);
 
 /// A run to the end, with all that it said on the way.
