@@ -80,10 +80,11 @@ ChartData transmissionChart(const std::vector<Summary>& runs) {
     ChartData data{"Transmissions by strategy", "Strategy (total)", "Transmissions in the whole run (frames)"};
     for (const Summary& run : runs)
         data.categories.push_back(run.setup->mainStage().used->name);
-    for (std::uint8_t kind = 0; kind < trafficNames.size(); ++kind) {
-        auto& series = data.series.emplace_back(ChartData::Series{std::string(trafficNames.at(kind)), Traffic{kind}});
+    for (std::size_t index = 0; index < trafficNames.size(); ++index) {
+        const auto kind = static_cast<Traffic>(index);
+        auto& series = data.series.emplace_back(ChartData::Series{std::string(trafficNames.at(index)), kind});
         for (const Summary& run : runs)
-            series.values.push_back(static_cast<double>(run.totals.frames[Traffic{kind}]));
+            series.values.push_back(static_cast<double>(run.totals.frames[kind]));
     }
     return data;
 }

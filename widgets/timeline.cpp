@@ -37,6 +37,7 @@ QSize Timeline::sizeHint() const {
 
 void Timeline::showSnapshot(std::shared_ptr<const Snapshot> snapshot) {
     const bool moved = !snapshot_ || !snapshot || snapshot->clock != snapshot_->clock;
+    const bool first = !snapshot_;
     const std::pair before(firstInSight(), lastInSight());
     snapshot_ = std::move(snapshot);
     if (grip_ != Grip::Event)
@@ -46,7 +47,7 @@ void Timeline::showSnapshot(std::shared_ptr<const Snapshot> snapshot) {
         const bool leavesSight = moved && grip_ != Grip::Playhead && (now < left_ || now > left_ + 0.8 * span());
         left_ = std::clamp(leavesSight ? now - 0.3 * span() : left_, runStart(), runStart() + runLength() - span());
     }
-    if (before != std::pair(firstInSight(), lastInSight()))
+    if (first || before != std::pair(firstInSight(), lastInSight()))
         emit sightChanged();
     update();
 }

@@ -55,6 +55,7 @@ Workspace::Workspace(QMainWindow* owner)
     grid->addWidget(canvas, 2, 1);
     grid->addWidget(timeline, 3, 0, 1, 2);
     grid->setRowStretch(2, 1);
+    grid->setColumnStretch(1, 1);
     window->setCentralWidget(centre);
 
     scenarioTabs->addTab(settings, "Settings");

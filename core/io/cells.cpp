@@ -94,8 +94,10 @@ std::optional<DateParts> takeDate(std::string_view& cell) {
             return std::nullopt;
         text.remove_prefix(gap);
         auto number = takeNumber(text);
-        if (!number && part < 2 && (number = takeMonthName(text)))
+        if (!number && part < 2) {
+            number = takeMonthName(text);
             date.monthAt = part;
+        }
         if (!number)
             return std::nullopt;
         date.numbers.at(part) = *number;

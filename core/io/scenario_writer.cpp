@@ -66,7 +66,7 @@ bool sameScenario(const Scenario& a, const Scenario& b) {
 }
 
 std::string scenarioText(const Scenario& edited, const std::string& original) {
-    const std::string start = original.empty() ? "format = 1\n" : original;
+    std::string start = original.empty() ? "format = 1\n" : original;
     const Scenario before = parseScenario(start, edited.path);
     if (sameScenario(before, edited))
         return start;

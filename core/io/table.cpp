@@ -44,6 +44,15 @@ double plausibility(const SampleRows& rows) {
     return cells == 0 ? 0 : values / cells;
 }
 
+bool isTotals(const Cells& cells) {
+    return sameName(cells.front(), "total") || sameName(cells.front(), "totals") || sameName(cells.front(), "sum");
+}
+
+/// The first column is a key, which has no unit.
+bool isUnits(const Cells& cells) {
+    return isMissing(cells.front()) && std::ranges::none_of(cells, isValue);
+}
+
 Names words(const Names& cells) {
     Names result;
     for (const QString& word : qt(fmt::format("{}", fmt::join(cells, " "))).simplified().split(' '))
@@ -238,7 +247,9 @@ void DelimitedTable::forEachRow(const std::function<void(const Cells&)>& take, b
         if (cells.size() != width_)
             fit(cells, padShortRows);
         // Files that were joined end to end repeat their header.
-        if (header_.empty() || !std::ranges::equal(cells, header_))
+        const bool noData = !header_.empty() && (std::ranges::equal(cells, header_) || isTotals(cells) ||
+                                                 (line == firstLine_ && isUnits(cells)));
+        if (!noData)
             take(cells);
         return true;
     });

@@ -112,11 +112,28 @@ private:
                                                          listed(names_, "and")));
     }
 
+    /// What a column of plain numbers counts, from its heading's unit or else from its first value.
+    Seconds tickOf(Value first, std::string_view cell) const {
+        const auto [name, unit] = nameAndUnit(names_[*secondsColumn_]);
+        constexpr double leastMilliseconds = 1e11;
+        if (sameName(unit, "days"))
+            return std::chrono::days(1);
+        if (sameName(unit, "ms") || first >= leastMilliseconds)
+            return std::chrono::milliseconds(1);
+        // Spreadsheets count days from 1900, and these are the years from 1995 to 2050.
+        if (unit.empty() && first > 34'700 && first < 54'800)
+            table_.fail(fmt::format(
+                "{0} may count seconds, or days as a spreadsheet does; head the column '{1} (s)' or '{1} (days)'",
+                inQuotes(cell), name));
+        return Seconds(1);
+    }
+
     double clockOf(const Cells& cells) {
         if (secondsColumn_) {
-            constexpr double leastMilliseconds = 1e11;
             const Value stamp = table_.number(cells[*secondsColumn_], names_[*secondsColumn_]);
-            return stamp >= leastMilliseconds ? stamp / 1000 : stamp;
+            if (!tick_ && !isNull(stamp))
+                tick_ = tickOf(stamp, cells[*secondsColumn_]);
+            return stamp * tick_.value_or(Seconds(1)).count();
         }
         double clock = 0;
         for (const std::size_t index : clockColumns_) {
@@ -163,9 +180,10 @@ private:
     Names names_;
     std::size_t node_ = 0;
     std::optional<std::size_t> epoch_;
-    /// A date and a time of day, or one column with both; or else a count of seconds or milliseconds.
+    /// A date and a time of day, or one column with both; or else a count of ticks.
     std::vector<std::size_t> clockColumns_;
     std::optional<std::size_t> secondsColumn_;
+    std::optional<Seconds> tick_;
     AttributeColumns attributes_;
     Trace trace_;
     std::vector<double> clocks_;

@@ -54,7 +54,7 @@ private:
         std::vector<Expr> keys;
         for (const Term& term : select_.groupBy) {
             const bool ordinal = term.kind == Term::Kind::Number;
-            if (ordinal && !(term.number >= 1 && term.number <= static_cast<double>(items.size())))
+            if (ordinal && (term.number < 1 || term.number > static_cast<double>(items.size())))
                 binder_.fail(term.span, fmt::format("the select list has columns 1 to {}", items.size()));
             const SelectItem named = ordinal ? items[static_cast<std::size_t>(term.number) - 1] : SelectItem{term};
             for (const SelectItem& item : binder_.expand(named)) {

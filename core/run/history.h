@@ -62,7 +62,7 @@ public:
     Simulation copyAt(Epoch epoch) { return restore(epoch, {}).simulation; }
 
     /// Carries on with a scenario that differs only in faults that are still to come. False if this one differs more.
-    bool adopt(const std::shared_ptr<const Setup>& setup);
+    bool adopt(const std::shared_ptr<const Setup>& next);
 
 private:
     struct Cursor {

@@ -167,7 +167,7 @@ private:
             const bool passedOn =
                 std::ranges::any_of(hops, [&](const Hop& hop) { return hop.from == drop.node && hop.arrived; });
             if (drop.envelope.kind != MessageKind::Flood &&
-                !(passedOn && (track->journey.origin.node || drop.cause == DropCause::NoAck)))
+                (!passedOn || (!track->journey.origin.node && drop.cause != DropCause::NoAck)))
                 giveUp(track->journey, drop.node, drop.cause, time);
         }
     }

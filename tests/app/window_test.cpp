@@ -152,6 +152,15 @@ private slots:
         QCOMPARE(QSettings().value("recent").toStringList().front(), qt(folder / "mine.toml"));
     }
 
+    void theTimelineShowsTrafficAndWindowsFromTheStart() {
+        Driver user;
+        user.press(Qt::Key_3);
+        for (int epoch = 0; epoch < 12; ++epoch)
+            user.press(Qt::Key_Period);
+        QCOMPARE(user.shown().outline.bins.size(), 12U);
+        QVERIFY(!user.shown().outline.windows.empty());
+    }
+
     void canvasToolsEditTheNetwork() {
         Driver user(qt(sourcePath("scenarios/tpsj-example.toml")));
         const auto linked = [&](std::uint32_t a, std::uint32_t b) {
@@ -296,6 +305,7 @@ private slots:
         const int usualText = user.canvas.scene().font.pixelSize();
         user.press(Qt::Key_F11);
         QVERIFY(!user.ui.inspector->isVisible() && user.canvas.scene().font.pixelSize() > 1.5 * usualText);
+        QTRY_COMPARE(user.canvas.width(), user.window.width());
         user.press(Qt::Key_Period);
         QCOMPARE(user.shown().moment.epoch, Epoch(30));
         user.press(Qt::Key_Escape);

@@ -56,6 +56,10 @@ private slots:
                                << "3 2";
         QTest::newRow("headed links") << "Source;Target;PDR\n0;1;0,9\n1;0;0,8\n"
                                       << "2 2";
+        QTest::newRow("links in another order") << "delivery,to,from\n-,-,-\n0.9,1,0\n0.8,0,1\n"
+                                                << "2 2";
+        QTest::newRow("positions with totals") << "id,x,y\n1,0,0\n2,10,0\nTotal,10,0\n"
+                                               << "2 2";
         QTest::newRow("edge list") << "m3-1 m3-2 2.4\nm3-2 m3-7 1.2\n"
                                    << "3 4";
         QTest::newRow("bare edge list") << "1 2\n2 3\n"

@@ -156,9 +156,9 @@ once = true
     }
 
     void anyEditOfAnySpellingReadsBack() {
-        const Names spellings{commented, qt(commented).replace("\n", "\r\n").toStdString(), "format = 1",
-                              "format = 1\nradio.range = 5\nradio . \"loss\" = 0.5 # é\nattributes.v.kind = "
-                              "'walk'\nattributes.v.min = 3\n[TOPOLOGY]\nRows = 3",
+        const std::string dotted = "format = 1\nradio.range = 5\nradio . \"loss\" = 0.5 # é\nattributes.v.kind = "
+                                   "'walk'\nattributes.v.min = 3\n[TOPOLOGY]\nRows = 3";
+        const Names spellings{commented, qt(commented).replace("\n", "\r\n").toStdString(), "format = 1", dotted,
                               "format = 1\nradio = { range = 5, loss = 0.5 }\ntree = {}\nevents = [{ epoch = 1, fail = "
                               "[2] },\n  { epoch = 2, stop = true }]\n"
                               "[attributes]\nv = { kind = 'walk' }\nw.kind = 'field'\n[tables]\n\"a b\" = [1]"};

@@ -34,6 +34,9 @@ private slots:
         const auto changed = [&](const char* from, const char* to) { return QByteArray(clean).replace(from, to); };
         QTest::newRow("clean") << clean;
         QTest::newRow("windows") << "\xef\xbb\xbf" + changed("\n", "\r\n");
+        QTest::newRow("units and totals") << changed("light\n", "light\n,-,C,lux\n") + "Total,4,38.25,1207\n";
+        QTest::newRow("spreadsheet days") << QByteArray(
+            "timestamp (days),id,temp,light\n45365.5,1,20.5,1200\n45365.5,2,-3.25,\n45365.5000116,1,21,7\n");
         QTest::newRow("old mac") << changed("\n", "\r");
         QTest::newRow("utf-16") << QByteArray(
             QStringEncoder(QStringEncoder::Utf16, QStringEncoder::Flag::WriteBom)(QString(changed(",", "\t"))));
@@ -91,6 +94,7 @@ private slots:
                  {"0,1,2,3\n1,1,2,3\n", "name the columns in data.columns"},
                  {"epoch;id;temp;light\n0;1;1,234;3\n",
                   "t.csv:2: the comma in '1,234' may mark decimals or thousands; set data.decimal"},
+                 {"timestamp,id,temp,light\n45365.5,1,2,3\n", "t.csv:2: '45365.5' may count seconds, or days"},
                  {"date,id,temp,light\n01/02/2024,1,2,3\n",
                   "t.csv:2: the date '01/02/2024' may have its day or its month first; set data.dates"}})
             QTest::newRow(text) << message;

@@ -32,7 +32,8 @@ std::string sourcePath(const std::string& relative) {
 }
 
 std::string publicData(const std::string& relative) {
-    const std::string path = qEnvironmentVariable("MOTELENS_PUBLIC_DATA", sourcePath("public-data").c_str()).toStdString() + '/' + relative;
+    const std::string path =
+        qEnvironmentVariable("MOTELENS_PUBLIC_DATA", sourcePath("public-data").c_str()).toStdString() + '/' + relative;
     return QFileInfo::exists(qt(path)) ? path : "";
 }
 

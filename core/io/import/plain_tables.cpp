@@ -33,7 +33,7 @@ Shape shapeOf(DelimitedTable& table) {
             seconds.emplace_back(cells[1]);
             const auto third = cells.size() > 2 ? table.tryNumber(cells[2]) : std::nullopt;
             shape.thirdIsNumbers &= third.has_value();
-            shape.thirdIsChances &= third && !(*third < 0 || *third > 1);
+            shape.thirdIsChances &= third && (isNull(*third) || (*third >= 0 && *third <= 1));
             shape.thirdIsGains &= third && *third < -1;
         },
         true);
@@ -89,10 +89,11 @@ std::optional<Network> readPlainTable(const std::string& path, const ImportOptio
     DelimitedTable table({path}, options.data, keys);
     if (table.find({"x", "posx", "xpos"}))
         return positions(path, options.data);
-    const bool headed = table.find(linkSenderHeadings()).value_or(3) < 3;
+    const auto sender = table.find(linkSenderHeadings());
+    const bool headed = sender.has_value();
     if (table.width() < 2 || (!headed && (!table.header().empty() || table.width() > 4)))
         return std::nullopt;
-    if (headed && table.width() != 3)
+    if (headed && (table.width() != 3 || sender != 0U))
         return links(table, options.data, true);
 
     const Shape shape = shapeOf(table);
