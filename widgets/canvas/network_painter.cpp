@@ -46,7 +46,7 @@ public:
         if (scene_.overlay && &view_ == &scene_.snapshot.main())
             std::ranges::for_each(scene_.overlay->journeys, [this](const Journey& journey) { paintJourney(journey); });
         if (scene_.layers.packets)
-            paintPackets();
+            forSomeInSight(view_.packets, &PacketView::from, [this](const PacketView& packet) { paintPacket(packet); });
         crowded_ ? paintDots() : paintNodes();
         paintEmphasis();
     }
@@ -203,25 +203,20 @@ private:
         }
     }
 
-    void paintPackets() {
-        std::size_t drawn = 0;
-        for (const PacketView& packet : view_.packets) {
-            if (!inSight(packet.from) || ++drawn > mostPacketsDrawn)
-                continue;
-            const QColor& colour = theme_.colourOf(packet.traffic);
-            if (packet.to == everyone) {
-                const double reach = radius_ * (1.1 + 0.9 * packet.progress) + 2;
-                painter_.setPen(QPen(withAlpha(colour, 1.35 - packet.progress), radius_ > 5 ? 2 : 0));
-                painter_.setBrush(Qt::NoBrush);
-                painter_.drawEllipse(points_[packet.from], reach, reach);
-                continue;
-            }
-            const QLineF line(points_[packet.from], points_[packet.to]);
-            painter_.setPen(QPen(colour, radius_ > 5 ? radius_ / 5 : 0));
-            painter_.drawLine(line.p1(), line.pointAt(packet.progress));
-            if (radius_ > 3 || view_.packets.size() < 50)
-                paintArrowHead(line, packet.progress, packetSize(), colour);
+    void paintPacket(const PacketView& packet) {
+        const QColor& colour = theme_.colourOf(packet.traffic);
+        if (packet.to == everyone) {
+            const double reach = radius_ * (1.1 + 0.9 * packet.progress) + 2;
+            painter_.setPen(QPen(withAlpha(colour, 1.35 - packet.progress), radius_ > 5 ? 2 : 0));
+            painter_.setBrush(Qt::NoBrush);
+            painter_.drawEllipse(points_[packet.from], reach, reach);
+            return;
         }
+        const QLineF line(points_[packet.from], points_[packet.to]);
+        painter_.setPen(QPen(colour, radius_ > 5 ? radius_ / 5 : 0));
+        painter_.drawLine(line.p1(), line.pointAt(packet.progress));
+        if (radius_ > 3 || view_.packets.size() < 50)
+            paintArrowHead(line, packet.progress, packetSize(), colour);
     }
 
     /// Copying a picture of a node is many times quicker than drawing it. Shades too close to tell apart share one.
@@ -268,7 +263,7 @@ private:
         const double ratio = painter_.device()->devicePixelRatioF();
         QImage layer((pane_.area.size() * ratio).toSize(), QImage::Format_ARGB32_Premultiplied);
         layer.fill(0);
-        const int size = std::max(2, static_cast<int>(std::lround((radius_ > 1.6 ? 1.7 : 2.8) * radius_ * ratio)));
+        const int size = std::max(2, static_cast<int>(std::ceil((radius_ > 1.6 ? 1.7 : 2.8) * radius_ * ratio)));
         std::vector<int> insets(static_cast<std::size_t>(size));
         for (int row = 0; row < size && size > 3; ++row)
             insets[static_cast<std::size_t>(row)] = static_cast<int>(
@@ -294,12 +289,15 @@ private:
                   NodeState::OnTree, true);
     }
 
-    /// Calls `paintOne` for the first few hundred items whose node is in sight.
+    /// Calls `paintOne` for the items whose node is in sight; for an even sample of them if there are too many.
     template <class Items, class NodeOf, class PaintOne>
     void forSomeInSight(const Items& items, NodeOf nodeOf, PaintOne paintOne) const {
-        std::size_t drawn = 0;
+        const auto seen = [&](const auto& item) { return inSight(std::invoke(nodeOf, item)); };
+        const auto count = static_cast<std::size_t>(std::ranges::count_if(items, seen));
+        const std::size_t stride = scene_.vector ? 1 : count / mostPacketsDrawn + 1;
+        std::size_t passed = 0;
         for (const auto& item : items) {
-            if (inSight(std::invoke(nodeOf, item)) && (++drawn <= mostPacketsDrawn || scene_.vector))
+            if (seen(item) && passed++ % stride == 0)
                 paintOne(item);
         }
     }

@@ -51,6 +51,8 @@ void paintScaleBar(QPainter& painter, const Scene& scene, const Projection& pane
     const double metres = roundStep(2.2 * scene.lineHeight() / pane.camera.pixelsPerMetre);
     const QPointF right = pane.area.bottomRight() - QPointF(margin, margin / 2);
     const QPointF left = right - QPointF(metres * pane.camera.pixelsPerMetre, 0);
+    painter.fillRect(QRectF(left - QPointF(4, scene.lineHeight() + 2), right + QPointF(4, 3)),
+                     withAlpha(scene.theme.paper, 0.85));
     painter.setPen(QPen(scene.theme.faint, 1.2));
     painter.drawPolyline(std::array{left - QPointF(0, 4), left, right, right - QPointF(0, 4)}.data(), 4);
     painter.drawText(QRectF(left - QPointF(40, scene.lineHeight() + 2), right + QPointF(40, -2)), Qt::AlignCenter,
