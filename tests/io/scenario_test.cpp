@@ -158,10 +158,12 @@ once = true
     void anyEditOfAnySpellingReadsBack() {
         const std::string dotted = "format = 1\nradio.range = 5\nradio . \"loss\" = 0.5 # é\nattributes.v.kind = "
                                    "'walk'\nattributes.v.min = 3\n[TOPOLOGY]\nRows = 3";
+        const std::string inlined =
+            "format = 1\nradio = { range = 5, loss = 0.5 }\ntree = {}\nevents = [{ epoch = 1, fail = "
+            "[2] },\n  { epoch = 2, stop = true }]\n"
+            "[attributes]\nv = { kind = 'walk' }\nw.kind = 'field'\n[tables]\n\"a b\" = [1]";
         const Names spellings{commented, qt(commented).replace("\n", "\r\n").toStdString(), "format = 1", dotted,
-                              "format = 1\nradio = { range = 5, loss = 0.5 }\ntree = {}\nevents = [{ epoch = 1, fail = "
-                              "[2] },\n  { epoch = 2, stop = true }]\n"
-                              "[attributes]\nv = { kind = 'walk' }\nw.kind = 'field'\n[tables]\n\"a b\" = [1]"};
+                              inlined};
         for (int seed = 0; seed < 400; ++seed) {
             Random random(seed, Stream::Layout);
             std::string text = spellings[static_cast<std::size_t>(seed) % spellings.size()];
