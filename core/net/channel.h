@@ -1,5 +1,6 @@
 #pragma once
 
+#include "net/prefetch.h"
 #include "net/radio.h"
 
 namespace motelens {
@@ -19,6 +20,12 @@ public:
     /// The result of a clear channel assessment that ends now.
     bool isClear(NodeIndex node, Time now) const {
         return receivers_[node].busyUntil <= now - assessmentTime && receivers_[node].power < carrierThreshold;
+    }
+
+    /// A hint that the node will send or receive soon.
+    void expect(NodeIndex node) const {
+        prefetch(receivers_[node]);
+        prefetch(receptions_[node]);
     }
 
     /// Makes the node deaf until then, because it is sending or switched off.

@@ -40,7 +40,14 @@ Duration CsmaRadio::pause(int round) {
     return scaled(pauseUnit * round, 0.25 + random_.unit());
 }
 
-bool CsmaRadio::send(RadioHost&, Time now, NodeIndex from, const Envelope& envelope, ByteView payload) {
+void CsmaRadio::prefetchAround(const RadioHost& host, NodeIndex node) const {
+    const auto links = host.links.from(node);
+    prefetch(links.data(), links.size_bytes());
+    prefetch(stations_[node]);
+    channel_.expect(node);
+}
+
+bool CsmaRadio::send(RadioHost& host, Time now, NodeIndex from, const Envelope& envelope, ByteView payload) {
     Station& station = stations_[from];
     // Data may not take the last places, or a congested node could not keep its tree and queries alive.
     if (station.queue.size >= queueLimit_ + (envelope.traffic == Traffic::Data ? 0 : 8)) {
@@ -48,8 +55,12 @@ bool CsmaRadio::send(RadioHost&, Time now, NodeIndex from, const Envelope& envel
         return false;
     }
     pool_.push(station.queue, envelope, payload);
-    if (station.state == State::Idle)
-        startFragment(now, from, 0);
+    if (station.state != State::Idle)
+        return true;
+    startFragment(now, from, 0);
+    prefetchAround(host, from);
+    if (envelope.to != everyone)
+        prefetchAround(host, envelope.to);
     return true;
 }
 
@@ -127,6 +138,8 @@ void CsmaRadio::assess(RadioHost& host, Time now, NodeIndex node) {
                         now + turnaround +
                             Channel::airtime(currentFragment(station).frameBytes(pool_[station.queue.head].envelope)));
         schedule(now + turnaround, node, Step::FrameStart);
+        if (const NodeIndex to = pool_[station.queue.head].envelope.to; to != everyone)
+            host.expect(to);
     } else if (++station.backoffs <= mostBackoffs) {
         backOff(now, node);
     } else if (pool_[station.queue.head].envelope.persistent && ++station.busyRounds < mostBusyRounds) {

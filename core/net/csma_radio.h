@@ -69,6 +69,7 @@ private:
     frame::Fragment currentFragment(const Station& station) const;
     void schedule(Time time, NodeIndex node, Step step) { events_.push({time, node, stations_[node].token, step}); }
 
+    void prefetchAround(const RadioHost& host, NodeIndex node) const;
     void startFragment(Time now, NodeIndex node, std::uint32_t index);
     void contend(Time from, NodeIndex node);
     void backOff(Time from, NodeIndex node);

@@ -3,6 +3,7 @@
 #include "model/units.h"
 
 #include <algorithm>
+#include <span>
 #include <vector>
 
 namespace motelens {
@@ -12,6 +13,8 @@ template <class Entry>
 class EventQueue {
 public:
     Time nextTime() const { return heap_.empty() ? never : heap_.front().time; }
+    /// The earliest entry, then the two that one of is next.
+    std::span<const Entry> soonest() const { return std::span(heap_).first(std::min<std::size_t>(heap_.size(), 3)); }
     std::size_t size() const { return heap_.size(); }
 
     void push(const Entry& entry) {

@@ -36,6 +36,8 @@ public:
 
     virtual void receive(NodeIndex node, Time now, const Incoming& message) = 0;
     virtual void giveBack(NodeIndex node, Time now, const Returned& message) = 0;
+    /// A hint that the node's program will run soon.
+    virtual void expect(NodeIndex node) const = 0;
     virtual void queueFreed(NodeIndex node, Time now) = 0;
 
     void countSent(Time now, NodeIndex from, const Envelope& envelope, ByteView message,

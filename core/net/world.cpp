@@ -61,6 +61,10 @@ public:
         if (state.alive(node))
             enter(node, now).onReturned(*this, message);
     }
+    void expect(NodeIndex node) const override {
+        world_.motes_[node].program.prefetchObject();
+        prefetch(state.counters[node]);
+    }
     void queueFreed(NodeIndex node, Time now) override { enter(node, now).onQueueFree(*this); }
 
     RowView sense() override {
@@ -233,6 +237,10 @@ void World::wakePrograms(const Surroundings& around) {
 
 void World::fireTimer(Host& host) {
     const PendingTimer due = timers_.pop();
+    for (const PendingTimer& next : timers_.soonest())
+        prefetch(motes_[next.node]);
+    if (timers_.size() > 0)
+        host.expect(timers_.soonest().front().node);
     if (due.life == motes_[due.node].life)
         host.enter(due.node, due.time).onTimer(host, due.timer);
 }
