@@ -1,7 +1,7 @@
 set(CMAKE_AUTOMOC ON)
 file(GLOB sources CONFIGURE_DEPENDS cli/* window/*)
 add_library(application STATIC ${sources})
-target_link_libraries(application PUBLIC widgets)
+target_link_libraries(application PUBLIC widgets sink)
 
 # In place of glibc's allocator, it takes a quarter off the time of a run with 100,000 nodes.
 find_library(MIMALLOC_LIBRARY mimalloc)

@@ -5,7 +5,7 @@ set(CMAKE_AUTOMOC ON)
 file(GLOB support CONFIGURE_DEPENDS support/*)
 add_library(support STATIC ${support})
 target_include_directories(support PUBLIC .)
-target_link_libraries(support PUBLIC io Qt6::Test PRIVATE SQLite::SQLite3)
+target_link_libraries(support PUBLIC sink Qt6::Network Qt6::Test PRIVATE SQLite::SQLite3)
 target_compile_definitions(support PRIVATE MOTELENS_SOURCE="${PROJECT_SOURCE_DIR}")
 
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cpp)
@@ -23,3 +23,4 @@ foreach(source ${tests})
 endforeach()
 
 add_subdirectory(bench)
+add_subdirectory(fuzz)

@@ -72,6 +72,15 @@ std::int64_t CommandLine::integer(const QString& option, std::int64_t least, std
     return number;
 }
 
+std::optional<double> CommandLine::positive(const QString& option) const {
+    if (!has(option))
+        return std::nullopt;
+    if (const double number = parser_.value(option).toDouble(); number >= 1e-3 && number <= 1e7)
+        return number;
+    fail(fmt::format("{} should be a number from 0.001 to 10000000, but is {}", dashed(option),
+                     inQuotes(value(option))));
+}
+
 std::string CommandLine::file() const {
     const QStringList files = parser_.positionalArguments();
     if (files.size() != 1)

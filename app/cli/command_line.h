@@ -24,6 +24,9 @@ public:
     std::string required(const QString& option) const;
     std::int64_t integer(const QString& option, std::int64_t least, std::int64_t greatest,
                          std::int64_t otherwise) const;
+    /// From a thousandth to ten million, with a fraction or not. Nothing if it was not given.
+    std::optional<double> positive(const QString& option) const;
+    bool hasFile() const { return !parser_.positionalArguments().isEmpty(); }
     /// The one argument that is not an option.
     std::string file() const;
     /// Each `--set`.

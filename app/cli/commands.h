@@ -11,6 +11,7 @@ void render(const QStringList& arguments);
 void chart(const QStringList& arguments);
 void import(const QStringList& arguments);
 void exportNetwork(const QStringList& arguments);
+void sink(const QStringList& arguments);
 void reference(const QStringList& arguments);
 
 } // namespace motelens::commands

@@ -1,18 +1,16 @@
 #include "io/scenario_reader.h"
 
 #include "io/files.h"
+#include "io/toml_parsing.h"
 #include "model/input_limits.h"
 #include "model/settings.h"
 
 #include <algorithm>
 #include <fmt/format.h>
 #include <sstream>
-#include <toml++/toml.h>
 
 namespace motelens {
 namespace {
-
-constexpr std::size_t mostKeyDots = 1000;
 
 template <class Item>
 std::optional<std::vector<Item>> listOf(const toml::node& node, std::optional<Item> (*convert)(const toml::node&)) {
@@ -251,25 +249,6 @@ private:
     /// Empty for a `--set`, which has no lines to point at.
     std::string_view text_;
 };
-
-toml::table parseToml(std::string_view text, const std::string& source, bool hasLines) {
-    // The parser bounds the nesting of values, but not that of keys, which it handles by recursion too.
-    std::size_t line = 1;
-    std::size_t dots = 0;
-    for (const char c : text) {
-        line += c == '\n' ? 1 : 0;
-        dots = c == '.' ? dots + 1 : c == '\n' || c == ',' || c == '=' ? 0 : dots;
-        if (dots > mostKeyDots)
-            throw InputError({source, hasLines ? line : 0}, "a key is nested too deeply");
-    }
-    try {
-        return toml::parse(text);
-    } catch (const toml::parse_error& error) {
-        const auto at = error.source().begin;
-        throw InputError(hasLines ? Place{source, at.line, at.column} : Place{source},
-                         "not valid TOML: " + std::string(error.description()));
-    }
-}
 
 void applyOverride(Scenario& scenario, const std::string& assignment) {
     const std::size_t equals = assignment.find('=');

@@ -1,6 +1,7 @@
 #include "io/table.h"
 
 #include "io/files.h"
+#include "io/recording.h"
 #include "model/input_limits.h"
 
 #include <QFileInfo>
@@ -91,7 +92,11 @@ std::optional<TableSource> TableSource::of(const Scenario& scenario, const std::
     if (!QFileInfo(qt(path)).isFile())
         scenario.reject(fileKey,
                         fmt::format("there is no file '{}'; {} is relative to the scenario's folder", path, fileKey));
-    return TableSource{path};
+    if (fileKey != "data.file" || !Recording::isOne(path))
+        return TableSource{path};
+    std::string readings;
+    Recording(path, Recording::Mode::Open).readTrace([&](std::string_view piece) { readings += piece; });
+    return TableSource{path, std::move(readings)};
 }
 
 void TableSource::read(const std::function<bool(std::string_view)>& take) const {

@@ -4,6 +4,7 @@
 
 #include <QApplication>
 #include <QElapsedTimer>
+#include <QFile>
 #include <QJsonDocument>
 #include <QProcess>
 #include <QStandardPaths>
@@ -56,6 +57,12 @@ double millisecondsOf(const std::function<void()>& act) {
     return static_cast<double>(timer.nsecsElapsed()) / 1e6;
 }
 
+double megabytesOf(const QString& process, const QByteArray& key) {
+    QFile status("/proc/" + process + "/status");
+    const QByteArray text = status.open(QIODevice::ReadOnly) ? status.readAll() : QByteArray();
+    return text.mid(text.indexOf(key)).simplified().split(' ').value(1).toDouble() / 1024;
+}
+
 void heading(const std::string& text) {
     fmt::print("\n{}\n", text);
 }
@@ -85,7 +92,8 @@ int main(int argc, char** argv) {
                                         {"radio", &radio},
                                         {"scale", &scale},
                                         {"rewind", &rewinding},
-                                        {"window", &window}}) {
+                                        {"window", &window},
+                                        {"serial", &serial}}) {
             if (wanted.isEmpty() || wanted.contains(name))
                 run();
         }

@@ -37,5 +37,9 @@ void radio();
 void scale();
 void rewinding();
 void window();
+void serial();
+
+/// A line of a process's status, such as VmRSS. Linux only; 0 elsewhere.
+double megabytesOf(const QString& process, const QByteArray& key);
 
 } // namespace motelens::bench

@@ -5,7 +5,6 @@
 
 #include <QComboBox>
 #include <QElapsedTimer>
-#include <QFile>
 
 #include <fmt/format.h>
 
@@ -20,13 +19,6 @@ std::string selfJoinOn(int rows, int columns, int epochs) {
                        "[query]\ntext = 'SELECT p.id, p.ts, q.id, q.ts FROM sensors p, sensors q WHERE p.A < 10 AND "
                        "q.B > p.B AND window(p.ts, q.ts, 10)'\n",
                        epochs, rows, columns);
-}
-
-/// Linux only; 0 elsewhere.
-double residentMegabytes() {
-    QFile status("/proc/self/status");
-    const QByteArray text = status.open(QIODevice::ReadOnly) ? status.readAll() : QByteArray();
-    return text.mid(text.indexOf("VmRSS:") + 6).simplified().split(' ').value(0).toDouble() / 1024;
 }
 
 double percentile95(std::vector<double> times) {
@@ -114,7 +106,7 @@ void editing() {
 
 void rewinding() {
     heading("Rewinding tpsj on 1,000 nodes and 10,000 epochs");
-    const double before = residentMegabytes();
+    const double before = megabytesOf("self", "VmRSS");
     Player player(setUp(selfJoinOn(25, 40, 10'000)));
     report("running to the end", millisecondsOf([&] { player.seekEndOf(Epoch(10'000)); }) / 1000, "s");
     report("rows", static_cast<double>(player.history().progress().rows), "");
@@ -134,7 +126,7 @@ void rewinding() {
     }
     reportAtMost("a step back, worst of 1,200", longestStep, "ms", 100);
     reportAtMost("a seek, worst of 100", longestSeek, "ms", 1000);
-    reportAtMost("memory for history and rows", residentMegabytes() - before, "MB", 500);
+    reportAtMost("memory for history and rows", megabytesOf("self", "VmRSS") - before, "MB", 500);
 }
 
 void window() {

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "io/recording.h"
+#include "sink/decoder.h"
+#include "sink/epoch_clock.h"
+
+#include <map>
+
+namespace motelens::sink {
+
+/// Gathers a capture, and adds it to a new recording at each `save`. Only that and the constructor throw.
+class Recorder {
+public:
+    Recorder(const std::string& path, Protocol protocol);
+
+    /// No bytes mark a new connection.
+    void add(HostTime arrival, ByteView bytes);
+    void add(std::optional<HostTime> arrival, Epoch epoch, const Report& reading);
+    /// All of it or none.
+    void save();
+
+    const Recording& file() const { return file_; }
+
+private:
+    struct Reading {
+        std::optional<HostTime> arrival;
+        Epoch epoch;
+        Report report;
+    };
+
+    /// The statement for a report with these fields, and which of them have columns.
+    struct Insertion {
+        QSqlQuery query;
+        std::vector<std::size_t> fields;
+    };
+
+    Insertion& insertionFor(const Report& report);
+
+    Recording file_;
+    std::vector<std::pair<HostTime, QByteArray>> pieces_;
+    std::vector<Reading> readings_;
+    QStringList columns_{"id"};
+    std::map<std::string, Insertion> insertions_;
+};
+
+/// Reads a recording's bytes back.
+class Replay {
+public:
+    /// Throws InputError.
+    explicit Replay(const std::string& path);
+
+    Protocol protocol() const { return protocol_; }
+    /// Feeds it all to the decoder, saying before each piece when it arrived.
+    void play(Decoder& decoder, const std::function<void(HostTime)>& arriving) const;
+
+private:
+    Recording file_;
+    Protocol protocol_{};
+};
+
+} // namespace motelens::sink

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "sink/decoder.h"
+
+namespace motelens::sink {
+
+/// Where a sink mote's bytes come from.
+struct Source {
+    enum class Kind : std::uint8_t { Serial, Forwarder, Network, File };
+
+    Kind kind{};
+    /// A device, a host or a file.
+    std::string address;
+    std::int32_t baud = 0;
+    std::uint16_t port = 0;
+
+    Protocol protocol() const { return kind == Kind::Forwarder ? Protocol::Forwarder : Protocol::FramesOrLines; }
+    /// In the form of TinyOS's MOTECOM, or else a file's path. Throws InputError.
+    static Source parse(const std::string& text);
+};
+
+/// Decodes a whole capture, of a serial line or of a SerialForwarder, and returns the decoder. Throws InputError.
+Decoder decodeCapture(const std::string& path, DecoderOptions options, Listener listener);
+
+} // namespace motelens::sink
