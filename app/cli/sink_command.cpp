@@ -21,6 +21,7 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::milliseconds saveInterval{200};
 constexpr std::chrono::seconds statusInterval{10};
+constexpr Seconds longestInterval{63};
 constexpr std::size_t mostWaitingBytes = 1 << 20;
 
 volatile std::sig_atomic_t interrupted = 0;
@@ -43,7 +44,8 @@ public:
           options_{line.has("layouts") ? readLayouts(line.required("layouts")) : std::vector<Layout>(),
                    line.has("sensor") ? &sensorProfile(line.required("sensor")) : nullptr},
           length_(line.positive("seconds")), speed_(line.positive("speed")),
-          epochs_(std::optional<Seconds>(line.positive("period"))) {
+          wantedInterval_(std::optional<Seconds>(line.positive("interval"))),
+          epochs_(std::optional<Seconds>(line.positive(line.has("period") ? "period" : "interval"))) {
         if (line.has("out"))
             makeFolder(line.required("out"));
         keepsBytes_ = line.has("record");
@@ -55,8 +57,7 @@ public:
     }
 
     void listen(const Source& source) {
-        live_ = true;
-        const Connection connection(source, options_, listener(), tell);
+        Connection& connection = connection_.emplace(source, options_, listener(), tell);
         for (const int signal : {SIGINT, SIGTERM})
             std::signal(signal, [](int) { interrupted = 1; });
         const auto start = Clock::now();
@@ -81,6 +82,8 @@ public:
                 QFile::remove(qt(line_.value("record")));
             throw std::runtime_error(source.address + " could not be opened");
         }
+        if (wantedInterval_)
+            tell("No Oscilloscope node was heard, so no interval was set.");
         finish(connection.decoder().counts(), statusOf(connection));
     }
 
@@ -115,7 +118,7 @@ private:
     }
 
     void take(ByteView bytes) {
-        if (live_)
+        if (connection_)
             arrival_ = std::chrono::system_clock::now();
         else if (waiting_.size() > mostWaitingBytes)
             save();
@@ -124,6 +127,8 @@ private:
     }
 
     void take(const Report& report) {
+        if (wantedInterval_ && report.format == "Oscilloscope")
+            connection_->send(oscilloscopeCommand(report, *std::exchange(wantedInterval_, std::nullopt)));
         if (!dump_)
             waiting_.append(report.text()).append("\n");
         if (!recorder_ || !report.isReading)
@@ -152,6 +157,7 @@ private:
     DecoderOptions options_;
     std::optional<Seconds> length_;
     std::optional<double> speed_;
+    std::optional<TinyOsTicks> wantedInterval_;
     EpochClock epochs_;
     std::optional<QTemporaryDir> scratch_;
     std::optional<Recorder> recorder_;
@@ -159,7 +165,7 @@ private:
     std::optional<HostTime> arrival_;
     std::string waiting_;
     bool keepsBytes_ = false;
-    bool live_ = false;
+    std::optional<Connection> connection_;
 };
 
 } // namespace
@@ -173,6 +179,7 @@ void sink(const QStringList& arguments) {
     line.addOption({"out"}, "Write readings.csv, nodes.csv, summary.json and captured.toml to this folder.", "DIR");
     line.addOption({"seconds"}, "Stop listening to a live source after this long.", "N");
     line.addOption({"period"}, "The seconds in an epoch; by default the motes' own interval, or 1.", "SECONDS");
+    line.addOption({"interval"}, "Have Oscilloscope's nodes sample this often, from 0.001 to 63.", "SECONDS");
     line.addOption({"speed"}, "Replay a recording at this multiple of its own speed, not all at once.", "FACTOR");
     line.addOption({"layouts"}, "Also decode the messages that this TOML file declares.", "FILE");
     line.addOption({"sensor"}, qt("Convert raw readings as " + listed(sensorProfileNames()) + '.'), "NAME");
@@ -182,8 +189,10 @@ void sink(const QStringList& arguments) {
     const Source source = Source::parse(line.hasFile() || usual.empty() ? line.file() : usual);
     const bool isFile = source.kind == Source::Kind::File;
     const bool isRecording = isFile && Recording::isOne(source.address);
-    if (isFile && line.has("record"))
-        line.fail("--record is for a live source");
+    if (isFile && (line.has("record") || line.has("interval")))
+        line.fail("--record and --interval are for a live source");
+    if (line.positive("interval") > longestInterval.count())
+        line.fail(fmt::format("--interval can be {} seconds at most", longestInterval.count()));
     if (!isRecording && line.has("speed"))
         line.fail("--speed is for a recording");
 

@@ -23,17 +23,12 @@ std::string whyNotOpened(const QSerialPort& port, const std::string& device) {
                : "another program has it open, or you are not in the dialout group";
 }
 
-Listener replying(Listener listener, std::function<void(ByteView)> reply) {
-    listener.reply = std::move(reply);
-    return listener;
-}
-
 } // namespace
 
 Connection::Connection(Source source, DecoderOptions options, Listener listener, Notice notice)
-    : source_(std::move(source)), decoder_(source_.protocol(), std::move(options),
-                                           replying(std::move(listener), [this](ByteView bytes) { write(bytes); })),
-      notice_(std::move(notice)) {
+    : source_(std::move(source)), decoder_(source_.protocol(), std::move(options), answering(std::move(listener))),
+      notice_(std::move(notice)), sender_([this](ByteView bytes) { write(bytes); },
+                                          [this] { notice_("The mote did not acknowledge a command."); }) {
     retry_.setSingleShot(true);
     connect(&retry_, &QTimer::timeout, this,
             source_.kind == Source::Kind::Serial ? &Connection::openPort : &Connection::openSocket);
@@ -43,6 +38,19 @@ Connection::Connection(Source source, DecoderOptions options, Listener listener,
 Connection::~Connection() {
     if (device_)
         device_->disconnect(this);
+}
+
+Listener Connection::answering(Listener listener) {
+    listener.reply = [this](ByteView bytes) { write(bytes); };
+    listener.ack = [this](std::uint8_t sequence) { sender_.onAck(sequence); };
+    return listener;
+}
+
+void Connection::send(Bytes packet) {
+    if (source_.protocol() != Protocol::Forwarder)
+        return sender_.send(std::move(packet));
+    packet.insert(packet.begin(), static_cast<std::uint8_t>(packet.size()));
+    write(packet);
 }
 
 std::optional<Seconds> Connection::silence() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sink/sender.h"
 #include "sink/source.h"
 
 #include <QIODevice>
@@ -16,12 +17,15 @@ public:
     Connection(Source source, DecoderOptions options, Listener listener, Notice notice);
     ~Connection() override;
 
+    void send(Bytes packet);
+
     const Decoder& decoder() const { return decoder_; }
     bool hasConnected() const { return hasConnected_; }
     /// Nothing before the first byte.
     std::optional<Seconds> silence() const;
 
 private:
+    Listener answering(Listener listener);
     void openPort();
     void openSocket();
     void adopt(QIODevice* device);
@@ -33,6 +37,7 @@ private:
     Source source_;
     Decoder decoder_;
     Notice notice_;
+    Sender sender_;
     QIODevice* device_ = nullptr;
     QTimer retry_;
     std::string state_;

@@ -9,7 +9,6 @@ namespace motelens::sink {
 namespace {
 
 constexpr MessageType printfType{0x64};
-constexpr double tinyOsTicksASecond = 1024;
 
 /// A node's first MViz message is all zeros, which is neither a reading nor a link to node 0.
 void blankFirstMViz(Report& report) {
@@ -63,6 +62,8 @@ void Decoder::feed(ByteView bytes) {
 
 void Decoder::takeFrame(const Frame& frame) {
     counts_.oldFrames += frame.kind == FrameKind::TinyOs1 ? 1 : 0;
+    if (frame.kind == FrameKind::Ack && listener_.ack)
+        listener_.ack(frame.sequence);
     if (frame.kind == FrameKind::WantsAck && listener_.reply)
         listener_.reply(encodeFrame({FrameKind::Ack, frame.sequence}));
     if ((frame.kind == FrameKind::Packet || frame.kind == FrameKind::WantsAck) && !frame.packet.empty())
@@ -108,7 +109,7 @@ void Decoder::tell(Report report) {
     blankFirstMViz(report);
     report.isReading = report.format != "CTP-debug" && asNode(report["id"]);
     if ((report.format == "MViz" || report.format.ends_with("Oscilloscope")) && report["interval"] > 0)
-        report.interval = Seconds(report["interval"] / tinyOsTicksASecond);
+        report.interval = TinyOsTicks(report["interval"]);
     const auto reading = std::ranges::find(report.fields, "reading", &Field::name);
     if (options_.sensor && reading != report.fields.end() &&
         std::ranges::count(report.fields, options_.sensor->quantity, &Field::name) == 0)

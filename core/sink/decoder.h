@@ -32,6 +32,7 @@ struct Listener {
     std::function<void(ByteView)> reply;
     /// Each piece before it is decoded, and an empty one at each restart.
     std::function<void(ByteView)> bytes;
+    std::function<void(std::uint8_t sequence)> ack;
 };
 
 struct StreamCounts {

@@ -11,6 +11,8 @@
 namespace motelens::sink {
 namespace {
 
+/// Three applications share it, and their lengths tell them apart.
+constexpr MessageType samplesType{0x93};
 constexpr std::size_t headerBytes = 8;
 constexpr std::size_t longestPayload = 255 - headerBytes;
 
@@ -123,9 +125,9 @@ const std::vector<Layout>& stockLayouts() {
     };
     static const Names ctpDebug{"event:u8", "a:u16", "b:u16", "c:u16", "seq:u16"};
     static const std::vector<Layout> layouts{
-        {"Oscilloscope", MessageType{0x93}, sampling({"reading:u16[10]?"})},
-        {"MultihopOscilloscope", MessageType{0x93}, sampling({"reading:u16[5]?"})},
-        {"MViz", MessageType{0x93}, sampling({"reading:u16?", "etx:u16", "link_etx:u16?", "parent:u16"})},
+        {"Oscilloscope", samplesType, sampling({"reading:u16[10]?"})},
+        {"MultihopOscilloscope", samplesType, sampling({"reading:u16[5]?"})},
+        {"MViz", samplesType, sampling({"reading:u16?", "etx:u16", "link_etx:u16?", "parent:u16"})},
         {"TestNetwork",
          MessageType{0xee},
          {"_:u8[8]", "id:u16", "count:u16", "parent:u16", "etx:u16", "reading:u16", "hops:u8", "sends:u16",
@@ -136,6 +138,19 @@ const std::vector<Layout>& stockLayouts() {
         {"RadioCountToLeds", MessageType{0x06}, {"count:u16"}},
         {"RadioSenseToLeds", MessageType{0x07}, {"error:u16", "reading:u16"}}};
     return layouts;
+}
+
+Bytes oscilloscopeCommand(const Report& latest, TinyOsTicks interval) {
+    constexpr std::uint8_t payloadBytes = 28;
+    constexpr std::uint8_t usualGroup = 0x22;
+    Bytes packet{0, 0xff, 0xff, 0, 0, payloadBytes, usualGroup, raw(samplesType)};
+    // Nodes adopt the settings of a higher version.
+    for (const Value field : {latest["version"] + 1, interval.count()}) {
+        packet.push_back(static_cast<std::uint8_t>(std::lround(field) >> 8));
+        packet.push_back(static_cast<std::uint8_t>(std::lround(field)));
+    }
+    packet.resize(headerBytes + payloadBytes);
+    return packet;
 }
 
 std::vector<Layout> readLayouts(const std::string& path) {

@@ -7,6 +7,7 @@
 namespace motelens::sink {
 
 enum class MessageType : std::uint8_t {};
+using TinyOsTicks = std::chrono::duration<double, std::ratio<1, 1024>>;
 
 struct ActiveMessage {
     MessageType type{};
@@ -51,6 +52,9 @@ private:
 
 /// Those of TinyOS 2's own applications.
 const std::vector<Layout>& stockLayouts();
+
+/// The packet that has Oscilloscope's nodes sample at another interval. `latest` is a report from one of them.
+Bytes oscilloscopeCommand(const Report& latest, TinyOsTicks interval);
 
 /// A TOML file of `[[message]]` tables. Throws InputError.
 std::vector<Layout> readLayouts(const std::string& path);

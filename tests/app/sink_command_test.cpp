@@ -107,6 +107,23 @@ private slots:
         QSAME_ROWS(outcome.rows(), (Rows{{0, 240}, {1, 243}, {2, 246}}));
     }
 
+    /// The frame is the one that TinyOS's own serialsend makes for this command.
+    void setsOscilloscopesIntervalAndRepeatsUntilAcknowledged() {
+        const Folder folder;
+        Cable cable(folder / "tty");
+        Sink live(folder);
+        live.begin({qt("serial@" + (folder / "tty") + ":micaz"), "--interval", "0.0625", "--seconds", "4"});
+        QTRY_VERIFY(live.errors().contains("Listening"));
+        cable.write(framed("00 ffff 0001 1c 22 93 0000 0100 0001 0000" + QByteArray("03ff").repeated(10)));
+        const QByteArray command =
+            QByteArray::fromHex("7e 44 26 00 ffff 0000 1c 22 93 0001 0040" + QByteArray("00").repeated(24) + "31bf 7e");
+        QByteArray sent;
+        QTRY_VERIFY((sent += cable.read(256)).startsWith(command + command));
+        cable.write(QByteArray::fromHex("7e 43 26 3b1c 7e"));
+        QVERIFY(live.waitForFinished());
+        QVERIFY(!live.errors().contains("did not acknowledge"));
+    }
+
     void aFailedWriteIsReportedAndEarlierReadingsStay() {
         const Folder folder;
         Cable cable(folder / "tty");
