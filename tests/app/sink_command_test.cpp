@@ -117,8 +117,7 @@ private slots:
         cable.write(framed("00 ffff 0001 1c 22 93 0000 0100 0001 0000" + QByteArray("03ff").repeated(10)));
         const QByteArray command =
             QByteArray::fromHex("7e 44 26 00 ffff 0000 1c 22 93 0001 0040" + QByteArray("00").repeated(24) + "31bf 7e");
-        QByteArray sent;
-        QTRY_VERIFY((sent += cable.read(256)).startsWith(command + command));
+        QTRY_VERIFY(cable.received().startsWith(command + command));
         cable.write(QByteArray::fromHex("7e 43 26 3b1c 7e"));
         QVERIFY(live.waitForFinished());
         QVERIFY(!live.errors().contains("did not acknowledge"));

@@ -74,8 +74,7 @@ private slots:
         QTRY_VERIFY(sink.isOpen());
         cable->write(QByteArray::fromHex("7E 44 26 00 FFFF 0000 02 00 89 0005 8522 7E"));
         QTRY_COMPARE(sink.heard.reports, (QStringList{"TestSerial id=0 count=1", "TestSerial id=0 count=5"}));
-        QByteArray answer;
-        QTRY_COMPARE(answer += cable->read(64), QByteArray::fromHex("7E 43 26 3B1C 7E"));
+        QTRY_COMPARE(cable->received(), QByteArray::fromHex("7E 43 26 3B1C 7E"));
         QCOMPARE(sink.connection.decoder().counts().badFrames, 0U);
         QVERIFY(sink.notices.size() <= 5);
     }

@@ -19,6 +19,12 @@ struct Cable : QFile {
         QFile::remove(qt(name));
         QFile::link(ptsname(end), qt(name));
     }
+
+    /// All that the host has sent so far.
+    const QByteArray& received() { return received_ += read(4096); }
+
+private:
+    QByteArray received_;
 };
 
 } // namespace motelens::test
