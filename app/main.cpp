@@ -18,7 +18,7 @@ struct Subcommand {
     const char* summary;
 };
 
-constexpr std::array<Subcommand, 8> subcommands{{
+constexpr std::array<Subcommand, 9> subcommands{{
     {"run", commands::run, false, "Simulate a scenario and print a summary"},
     {"explain", commands::explain, false, "Show a query's plan and estimated cost"},
     {"render", commands::render, true, "Draw the network as PNG, SVG or PDF"},
@@ -26,6 +26,7 @@ constexpr std::array<Subcommand, 8> subcommands{{
     {"import", commands::import, false, "Make a scenario from another tool's file"},
     {"export", commands::exportNetwork, false, "Write the network as CSV or GraphML"},
     {"sink", commands::sink, false, "Print what a sink mote sends"},
+    {"emulate", commands::emulate, false, "Put a simulated network behind a pseudo-terminal"},
     {"settings", commands::reference, false, "List every key of a scenario"},
 }};
 

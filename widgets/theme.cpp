@@ -70,7 +70,8 @@ const Theme& Theme::of(bool dark) {
                              0x0b66c3,
                              0xc84a00,
                              0xb03a8c,
-                             {0x7f8c9d, 0xe69f00, 0x0072b2, 0x009e73}};
+                             {0x7f8c9d, 0xe69f00, 0x0072b2, 0x009e73},
+                             {0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7, 0xd55e00, 0x56b4e9, 0x222222, 0x7f8c9d}};
     static const Theme night{true,
                              0x161a21,
                              0x20252e,
@@ -81,7 +82,8 @@ const Theme& Theme::of(bool dark) {
                              0x5aa9f5,
                              0xff7f45,
                              0xf08fd0,
-                             {0x8d99a9, 0xf0ad1f, 0x56b4e9, 0x22b98d}};
+                             {0x8d99a9, 0xf0ad1f, 0x56b4e9, 0x22b98d},
+                             {0x56b4e9, 0xf0ad1f, 0x22b98d, 0xe08fbd, 0xff7f45, 0xf0e442, 0xe4e8ee, 0x8d99a9}};
     return dark ? night : light;
 }
 

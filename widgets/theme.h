@@ -24,11 +24,13 @@ struct Theme {
     QColor danger;
     QColor highlight;
     std::array<QColor, trafficNames.size()> traffic;
+    std::array<QColor, 8> series;
 
     static const Theme& of(bool dark);
     static const Theme& of(const QPalette& palette);
 
     const QColor& colourOf(Traffic kind) const { return traffic.at(raw(kind)); }
+    const QColor& seriesColour(std::size_t index) const { return series.at(index % series.size()); }
     /// Makes it the whole application's look.
     void apply() const;
 };

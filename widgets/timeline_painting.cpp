@@ -23,16 +23,21 @@ struct Tick {
     Incident incident;
     const char* name;
 };
-constexpr std::array<Tick, 4> ticks{{{Incident::Miss, "missed"},
+constexpr std::array<Tick, 7> ticks{{{Incident::Miss, "missed"},
                                      {Incident::Drop, "dropped"},
+                                     {Incident::Congestion, "congested"},
                                      {Incident::NewParent, "new parent"},
+                                     {Incident::Repair, "repair"},
+                                     {Incident::Activation, "activation"},
                                      {Incident::Failure, "failure"}}};
 
 /// Each kind has a height of its own, as well as a shape.
 void paintTick(QPainter& painter, const Theme& theme, Incident incident, QPointF at, double size) {
-    const QColor& colour = incident == Incident::NewParent ? theme.colourOf(Traffic::Control)
-                           : incident == Incident::Miss    ? theme.highlight
-                                                           : theme.danger;
+    const QColor& colour =
+        incident == Incident::NewParent ? theme.colourOf(Traffic::Control)
+        : incident == Incident::Miss || incident == Incident::Repair || incident == Incident::Activation
+            ? theme.highlight
+            : theme.danger;
     painter.setPen(incident == Incident::Failure ? QPen(colour, 1.6) : QPen(Qt::NoPen));
     painter.setBrush(colour);
     if (incident == Incident::Failure)
@@ -41,7 +46,10 @@ void paintTick(QPainter& painter, const Theme& theme, Incident incident, QPointF
     else if (incident == Incident::Drop)
         painter.drawConvexPolygon(
             std::array{at + QPointF(-size, -size), at + QPointF(size, -size), at + QPointF(0, size)}.data(), 3);
-    else if (incident == Incident::Miss)
+    else if (incident == Incident::Activation)
+        painter.drawConvexPolygon(
+            std::array{at + QPointF(-size, size), at + QPointF(size, size), at + QPointF(0, -size)}.data(), 3);
+    else if (incident == Incident::Miss || incident == Incident::Congestion)
         painter.drawRect(QRectF(at - QPointF(size, size / 2), QSizeF(2 * size, size)));
     else
         painter.drawEllipse(at, size, size);

@@ -12,6 +12,7 @@ void chart(const QStringList& arguments);
 void import(const QStringList& arguments);
 void exportNetwork(const QStringList& arguments);
 void sink(const QStringList& arguments);
+void emulate(const QStringList& arguments);
 void reference(const QStringList& arguments);
 
 } // namespace motelens::commands

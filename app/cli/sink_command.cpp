@@ -1,17 +1,17 @@
 #include "app/cli/command_line.h"
 #include "app/cli/commands.h"
-#include "io/files.h"
-#include "sink/census.h"
-#include "sink/connection.h"
-#include "sink/recorder.h"
+#include "io/csv_writer.h"
+#include "io/loader.h"
+#include "io/scenario_reader.h"
+#include "query/parser.h"
+#include "sink/capture.h"
+#include "sink/emulator.h"
 
 #include <QEventLoop>
-#include <QTemporaryDir>
+
+#include <fmt/format.h>
 
 #include <csignal>
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-#include <thread>
 
 namespace motelens::commands {
 namespace {
@@ -20,9 +20,10 @@ using namespace motelens::sink;
 using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::milliseconds saveInterval{200};
+/// Short, so that a file's end is noticed at once.
+constexpr std::chrono::milliseconds fileTurn{5};
 constexpr std::chrono::seconds statusInterval{10};
-constexpr Seconds longestInterval{63};
-constexpr std::size_t mostWaitingBytes = 1 << 20;
+constexpr std::size_t mostLayoutBytes = 1 << 20;
 
 volatile std::sig_atomic_t interrupted = 0;
 
@@ -30,142 +31,106 @@ void tell(const std::string& text) {
     fmt::print(stderr, "{}\n", text);
 }
 
-std::string statusOf(const Connection& connection) {
-    const auto silence = connection.silence();
-    return connection.decoder().status() +
-           (silence ? fmt::format(" The last byte came {:.0f} s ago.", silence->count()) : "");
+/// Runs the event loop until Ctrl+C, the end of `--seconds`, or `goOn` says no. That is called between turns of the
+/// loop, so it may throw.
+void keepListening(const CommandLine& line, std::chrono::milliseconds turn, const std::function<bool()>& goOn) {
+    for (const int signal : {SIGINT, SIGTERM})
+        std::signal(signal, [](int) { interrupted = 1; });
+    const std::optional<Seconds> length(line.positive("seconds"));
+    const auto start = Clock::now();
+    for (QEventLoop events; interrupted == 0 && (!length || Clock::now() - start < *length) && goOn();) {
+        QTimer::singleShot(turn, &events, &QEventLoop::quit);
+        events.exec();
+    }
 }
 
-/// One run of the command: it prints, records and counts what a decoder hears.
-class Capture {
+CaptureOptions optionsFrom(const CommandLine& line) {
+    const std::string usual = qEnvironmentVariable("MOTECOM").toStdString();
+    const auto text = [&](const QString& option) { return line.has(option) ? line.required(option) : ""; };
+    CaptureOptions options{motelens::sink::Source::parse(line.hasFile() || usual.empty() ? line.file() : usual),
+                           {{},
+                            text("format"),
+                            text("sensor"),
+                            std::optional<Seconds>(line.positive("period")),
+                            line.has("layouts") ? readText(text("layouts"), mostLayoutBytes) : "",
+                            text("query")},
+                           text("layouts"),
+                           line.positive("speed"),
+                           text("record"),
+                           std::optional<Seconds>(line.positive("interval"))};
+    const bool isFile = options.source.kind == motelens::sink::Source::Kind::File;
+    if (isFile && (line.has("record") || line.has("interval")))
+        line.fail("--record and --interval are for a live source");
+    if (options.interval > Capture::longestInterval && !sameName(text("format"), "rime"))
+        line.fail(fmt::format("--interval can be {} seconds at most", Capture::longestInterval.count()));
+    if (line.has("speed") && (!isFile || !Recording::isOne(options.source.address)))
+        line.fail("--speed is for a recording");
+    if (line.has("query"))
+        parse(options.stream.query);
+    if (line.has("site")) {
+        const Scenario scenario = readScenario(text("site"));
+        options.site = Site::of(scenario, Loader().topology(scenario)->nodes);
+    }
+    if (line.has("out"))
+        makeFolder(options.scratchFolder.emplace(text("out")));
+    return options;
+}
+
+/// Gathers what a capture hears, for standard output and results.csv. Only `flush` and `commit` throw.
+class Printer {
 public:
-    Capture(const CommandLine& line, Protocol protocol)
-        : line_(line), protocol_(protocol), dump_(line.has("dump")),
-          options_{line.has("layouts") ? readLayouts(line.required("layouts")) : std::vector<Layout>(),
-                   line.has("sensor") ? &sensorProfile(line.required("sensor")) : nullptr},
-          length_(line.positive("seconds")), speed_(line.positive("speed")),
-          wantedInterval_(std::optional<Seconds>(line.positive("interval"))),
-          epochs_(std::optional<Seconds>(line.positive(line.has("period") ? "period" : "interval"))) {
-        if (line.has("out"))
-            makeFolder(line.required("out"));
-        keepsBytes_ = line.has("record");
-        if (keepsBytes_)
-            recorder_.emplace(line.required("record"), protocol);
-        else if (line.has("out")) // The columns of readings.csv are not known until the end.
-            recorder_.emplace(scratch_.emplace(qt(line.value("out")) + "/.sink").filePath("readings").toStdString(),
-                              protocol);
-    }
+    explicit Printer(const CommandLine& line)
+        : dumps_(line.has("dump")), showsRows_(line.has("query") && !dumps_), folder_(line.value("out")) {}
 
-    void listen(const Source& source) {
-        Connection& connection = connection_.emplace(source, options_, listener(), tell);
-        for (const int signal : {SIGINT, SIGTERM})
-            std::signal(signal, [](int) { interrupted = 1; });
-        const auto start = Clock::now();
-        auto nextStatus = start + statusInterval;
-        std::uint64_t reports = 0;
-        // Saving can throw, so it is done between turns of the event loop.
-        for (QEventLoop events; interrupted == 0 && (!length_ || Clock::now() - start < *length_);) {
-            QTimer::singleShot(saveInterval, &events, &QEventLoop::quit);
-            events.exec();
-            save();
-            if (Clock::now() < nextStatus)
-                continue;
-            nextStatus += statusInterval;
-            const std::uint64_t now = connection.decoder().counts().reports;
-            if (std::exchange(reports, now) == now && connection.hasConnected())
-                tell(statusOf(connection));
-        }
-        if (!connection.hasConnected()) {
-            // An empty recording would only be in the way of the next try.
-            recorder_.reset();
-            if (keepsBytes_)
-                QFile::remove(qt(line_.value("record")));
-            throw std::runtime_error(source.address + " could not be opened");
-        }
-        if (wantedInterval_)
-            tell("No Oscilloscope node was heard, so no interval was set.");
-        finish(connection.decoder().counts(), statusOf(connection));
-    }
-
-    void replay(const Replay& recording) {
-        Decoder decoder(protocol_, options_, listener());
-        recording.play(decoder, [&](HostTime time) {
-            if (speed_ && arrival_) {
-                save();
-                std::this_thread::sleep_for((time - *arrival_) / *speed_);
-            }
-            arrival_ = time;
-        });
-        finish(decoder.counts(), decoder.status());
-    }
-
-    void read(const std::string& path) {
-        const Decoder decoder = decodeCapture(path, options_, listener());
-        finish(decoder.counts(), decoder.status());
-    }
-
-private:
-    Listener listener() {
-        Listener listener{.report = [this](const Report& report) { take(report); },
-                          .bytes = [this](ByteView bytes) { take(bytes); }};
-        if (dump_)
+    CaptureListener listener() {
+        CaptureListener listener{.answer = {[this](const auto& plan) { begin(plan->project().names); },
+                                            [this](EpochPoint, RowView row) { add(row); }},
+                                 .notice = tell};
+        if (dumps_) {
             listener.packet = [this](ByteView packet) {
                 fmt::format_to(std::back_inserter(waiting_), "{:02x}\n", fmt::join(packet, " "));
             };
-        else
+        } else if (!showsRows_) {
+            listener.report = [this](const Report& report) { waiting_.append(report.text()).append("\n"); };
             listener.console = [this](const std::string& text) { waiting_ += "# " + text + '\n'; };
+        }
         return listener;
     }
 
-    void take(ByteView bytes) {
-        if (connection_)
-            arrival_ = std::chrono::system_clock::now();
-        else if (waiting_.size() > mostWaitingBytes)
-            save();
-        if (keepsBytes_)
-            recorder_->add(*arrival_, bytes);
+    void flush() {
+        const std::string rows = rows_ ? rows_->take() : "";
+        if (std::exchange(begunAgain_, false) && !folder_.empty())
+            results_.emplace(folder_ + "/results.csv");
+        if (results_)
+            results_->write(rows);
+        print(std::exchange(waiting_, {}) + (showsRows_ ? rows : ""));
     }
 
-    void take(const Report& report) {
-        if (wantedInterval_ && report.format == "Oscilloscope")
-            connection_->send(oscilloscopeCommand(report, *std::exchange(wantedInterval_, std::nullopt)));
-        if (!dump_)
-            waiting_.append(report.text()).append("\n");
-        if (!recorder_ || !report.isReading)
-            return;
-        const Epoch epoch = epochs_.place(report, arrival_);
-        census_.add(epoch, report);
-        recorder_->add(arrival_, epoch, report);
+    void commit() {
+        flush();
+        if (results_)
+            results_->commit();
     }
 
-    void save() {
-        if (recorder_)
-            recorder_->save();
-        print(std::exchange(waiting_, {}));
+private:
+    void begin(const Names& headings) {
+        rows_.emplace(headings);
+        begunAgain_ = true;
     }
 
-    void finish(const StreamCounts& counts, const std::string& status) {
-        save();
-        if (line_.has("out"))
-            census_.write(line_.value("out"), recorder_->file(), counts, epochs_.period());
-        tell(status);
+    void add(RowView row) {
+        for (const Value value : row)
+            rows_->number(value);
+        rows_->endRow();
     }
 
-    const CommandLine& line_;
-    Protocol protocol_;
-    bool dump_;
-    DecoderOptions options_;
-    std::optional<Seconds> length_;
-    std::optional<double> speed_;
-    std::optional<TinyOsTicks> wantedInterval_;
-    EpochClock epochs_;
-    std::optional<QTemporaryDir> scratch_;
-    std::optional<Recorder> recorder_;
-    Census census_;
-    std::optional<HostTime> arrival_;
+    bool dumps_;
+    bool showsRows_;
+    std::string folder_;
     std::string waiting_;
-    bool keepsBytes_ = false;
-    std::optional<Connection> connection_;
+    std::optional<CsvText> rows_;
+    std::optional<OutputFile> results_;
+    bool begunAgain_ = false;
 };
 
 } // namespace
@@ -175,35 +140,85 @@ void sink(const QStringList& arguments) {
                      "Prints what a sink mote sends. SOURCE is serial@DEVICE:RATE, sf@HOST:PORT, network@HOST:PORT, a "
                      "capture file or a recording; MOTECOM by default.");
     line.addOption({"dump"}, "Print each packet in hex, as TinyOS's Listen does.");
+    line.addOption({"query"}, "Print this query's rows as they occur.", "SQL");
     line.addOption({"record"}, "Record a live source to this new SQLite file.", "FILE");
-    line.addOption({"out"}, "Write readings.csv, nodes.csv, summary.json and captured.toml to this folder.", "DIR");
-    line.addOption({"seconds"}, "Stop listening to a live source after this long.", "N");
+    line.addOption(
+        {"out"}, "Write readings.csv, nodes.csv, summary.json, captured.toml and a query's results.csv to this folder.",
+        "DIR");
+    line.addOption({"seconds"}, "Stop listening after this long.", "N");
+    line.addOption({"format"}, qt("Take the stream as " + listed(formatNames()) + '.'), "NAME");
     line.addOption({"period"}, "The seconds in an epoch; by default the motes' own interval, or 1.", "SECONDS");
-    line.addOption({"interval"}, "Have Oscilloscope's nodes sample this often, from 0.001 to 63.", "SECONDS");
+    line.addOption({"interval"}, "Have Oscilloscope's or Rime's nodes sample this often.", "SECONDS");
     line.addOption({"speed"}, "Replay a recording at this multiple of its own speed, not all at once.", "FACTOR");
     line.addOption({"layouts"}, "Also decode the messages that this TOML file declares.", "FILE");
     line.addOption({"sensor"}, qt("Convert raw readings as " + listed(sensorProfileNames()) + '.'), "NAME");
+    line.addOption({"site"}, "Take the nodes' positions, tables and constants from this scenario.", "SCENARIO");
     if (!line.parse(arguments))
         return;
-    const std::string usual = qEnvironmentVariable("MOTECOM").toStdString();
-    const Source source = Source::parse(line.hasFile() || usual.empty() ? line.file() : usual);
-    const bool isFile = source.kind == Source::Kind::File;
-    const bool isRecording = isFile && Recording::isOne(source.address);
-    if (isFile && (line.has("record") || line.has("interval")))
-        line.fail("--record and --interval are for a live source");
-    if (line.positive("interval") > longestInterval.count())
-        line.fail(fmt::format("--interval can be {} seconds at most", longestInterval.count()));
-    if (!isRecording && line.has("speed"))
-        line.fail("--speed is for a recording");
 
-    if (isRecording) {
-        const Replay recording(source.address);
-        Capture(line, recording.protocol()).replay(recording);
-    } else if (isFile) {
-        Capture(line, source.protocol()).read(source.address);
-    } else {
-        Capture(line, source.protocol()).listen(source);
+    Printer printer(line);
+    Capture capture(optionsFrom(line), printer.listener());
+    const auto& source = capture.options().source;
+
+    auto nextStatus = Clock::now() + statusInterval;
+    std::uint64_t heard = 0;
+    const bool isFile = source.kind == motelens::sink::Source::Kind::File;
+    keepListening(line, isFile ? fileTurn : saveInterval, [&] {
+        capture.save();
+        printer.flush();
+        if (Clock::now() >= nextStatus && !isFile) {
+            nextStatus += statusInterval;
+            const std::uint64_t now = capture.counts().reports + capture.counts().packets;
+            if (std::exchange(heard, now) == now && capture.hasConnected())
+                tell(capture.status());
+            if (const auto& problem = capture.query().problem())
+                tell("The query is waiting: " + problem->cause() + '.');
+        }
+        return !capture.ended();
+    });
+    const std::string status = capture.status();
+    capture.finish();
+    if (!capture.hasConnected())
+        throw std::runtime_error(source.address + " could not be opened");
+    printer.commit();
+    if (line.has("out"))
+        capture.writeFiles(line.value("out"));
+    if (capture.owesInterval())
+        tell("No Oscilloscope node was heard, so no interval was set.");
+    if (const wire::Host* host = capture.host()) {
+        if (line.has("query") && host->stage().text != line.value("query"))
+            throw InputError({source.address},
+                             "the network was driven by another query, and sent only what that one needed");
+        tell("The network ran " + host->stage().strategyText() +
+             (host->ended() ? "." : ", and was stopped before its last epoch."));
     }
+    tell(status);
+    if (capture.query().problem())
+        throw InputError(*capture.query().problem());
+}
+
+void emulate(const QStringList& arguments) {
+    CommandLine line("emulate SCENARIO [options]",
+                     "Puts a simulated network behind a pseudo-terminal, and prints its path. It stays until Ctrl+C.");
+    line.addScenarioOptions();
+    line.addOption({"format"}, "Speak motelens, in which the host runs TPSJ (the default), or mviz.", "NAME");
+    line.addOption({"speed"},
+                   "Run at this multiple of real time. By default mviz runs at 1, and motelens as fast as the host.",
+                   "FACTOR");
+    line.addOption({"seconds"}, "Stop after this long.", "N");
+    if (!line.parse(arguments))
+        return;
+    const Names speeches{"motelens", "mviz"};
+    const std::string name = line.has("format") ? lowered(line.value("format")) : speeches.front();
+    const auto speech = std::ranges::find(speeches, name);
+    if (speech == speeches.end())
+        line.fail("unknown format " + inQuotes(name) + suggestion(name, speeches));
+    const auto emulator =
+        Emulator::make(*Loader().setup(line.scenario()), static_cast<Emulator::Speech>(speech - speeches.begin()),
+                       line.positive("speed"));
+    print(emulator->path() + '\n');
+    tell(fmt::format("Listen with: motelens sink serial@{}:115200", emulator->path()));
+    keepListening(line, saveInterval, [] { return true; });
 }
 
 } // namespace motelens::commands

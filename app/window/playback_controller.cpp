@@ -96,6 +96,8 @@ void PlaybackController::addRunUntil() {
                                               {Incident::Failure, "Failure", Qt::Key_F},
                                               {Incident::NewParent, "New Parent", Qt::Key_N},
                                               {Incident::Drop, "Drop", Qt::Key_D},
+                                              {Incident::Repair, "Repair", Qt::Key_P},
+                                              {Incident::Activation, "Activation", Qt::Key_A},
                                               {Incident::Row, "Row", Qt::Key_R}}) {
         workspace_.add(
             menu, QString("The Next %1").arg(name), Qt::SHIFT | key, [this, incident = incident, name = name] {

@@ -125,6 +125,9 @@ void ViewController::addLayers() {
             canvas->update();
         });
     }
+    QMenu* drawn = menu->addMenu("Strateg&y's Layers");
+    drawn->setObjectName("layers");
+    connect(drawn, &QMenu::aboutToShow, this, [this, drawn] { listLayers(drawn); });
     workspace_.addToggle(
         menu, "Single Points of &Failure", false,
         [this](bool on) { engine_.choose([on](ViewChoice& choice) { choice.critical = on; }); }, Qt::Key_C);
@@ -134,6 +137,27 @@ void ViewController::addLayers() {
     workspace_.add(menu, "Zoom &Out", Qt::Key_Minus, [canvas] { canvas->zoom(1 / 1.3); });
     workspace_.toolsBar->addAction(workspace_.add(
         menu, "Show &All", Qt::Key_0, [canvas] { canvas->fit(); }, "fit"));
+}
+
+void ViewController::listLayers(QMenu* menu) const {
+    Canvas* canvas = workspace_.canvas;
+    std::map<std::string, bool> layers;
+    for (const NetworkView& view :
+         canvas->snapshot() ? std::span(canvas->snapshot()->views) : std::span<const NetworkView>()) {
+        for (const Sketch::Shape& shape : view.sketch.shapes)
+            layers.emplace(shape.layer->name, canvas->layers().shows(*shape.layer));
+    }
+    menu->clear();
+    for (const auto& [name, shown] : layers) {
+        QAction* action = menu->addAction(qt(name), canvas, [canvas, name = name](bool on) {
+            canvas->layers().chosen[name] = on;
+            canvas->update();
+        });
+        action->setCheckable(true);
+        action->setChecked(shown);
+    }
+    if (layers.empty())
+        menu->addAction("This strategy draws none")->setEnabled(false);
 }
 
 void ViewController::addWindowCommands() {

@@ -20,6 +20,7 @@ private:
     void addStrategies();
     void addHeatmap();
     void addLayers();
+    void listLayers(QMenu* menu) const;
     void addWindowCommands();
     void listHeatmaps(const Schema& schema);
     void chooseHeat();

@@ -6,6 +6,7 @@
 #include "model/layout.h"
 #include "model/placement.h"
 #include "model/propagation.h"
+#include "model/random.h"
 #include "model/settings.h"
 
 #include <QDateTime>
@@ -60,6 +61,13 @@ Links amended(const Scenario& scenario, const Topology& topology) {
     return {topology.size(), links, topology.links.deliveryFollowsSignal()};
 }
 
+NodeIndex nearestTo(SinkPlace place, const Nodes& nodes) {
+    const Extent extent = Extent::of(nodes.positions);
+    const Position wanted = place == SinkPlace::Centre ? extent.centre() : extent.least;
+    return std::ranges::min(nodes.indices(), {},
+                            [&](NodeIndex node) { return distance(wanted, nodes.positions[node]); });
+}
+
 Topology buildTopology(const Scenario& scenario) {
     const TopologySettings& settings = scenario.topology;
     const auto nodeSource =
@@ -81,6 +89,11 @@ Topology buildTopology(const Scenario& scenario) {
         topology.nodes = readNodeTable(*nodeSource, scenario.data, leftOut);
     else
         topology.nodes = numberNodes(linkSource->path, nodesNamedIn(links));
+    for (std::uint32_t left = settings.kind && settings.shuffle ? static_cast<std::uint32_t>(topology.size()) : 0;
+         left > 1; --left) {
+        const NodeIndex drawn{Random(scenario.seed, Stream::Layout).fork(-1).fork(left).below(left)};
+        std::swap(topology.nodes.positions[drawn], topology.nodes.positions[NodeIndex{left - 1}]);
+    }
     if (!leftOut.empty())
         topology.notes.push_back("text columns of the node table are left out: " + listed(leftOut, "and"));
 
@@ -99,6 +112,8 @@ Topology buildTopology(const Scenario& scenario) {
         topology.links = amended(scenario, topology);
     if (settings.sink)
         topology.sink = namedNode(scenario, "topology.sink", topology.nodes, *settings.sink);
+    else if (settings.sinkAt)
+        topology.sink = nearestTo(*settings.sinkAt, topology.nodes);
     return topology;
 }
 

@@ -80,6 +80,7 @@ void setNodes(Scenario& scenario, const Nodes& nodes) {
     }
     for (ScriptedEvent& event : scenario.events) {
         std::erase_if(event.fail, gone);
+        std::erase_if(event.nodes, gone);
         std::erase_if(event.recover, gone);
         std::erase_if(event.cut, linkGone);
         std::erase_if(event.restore, linkGone);
@@ -230,6 +231,8 @@ std::string eventLabel(const ScriptedEvent& event) {
     }
     if (!event.attribute.empty())
         parts.push_back(fmt::format("{} {:+g}", event.attribute, event.amplitude));
+    if (!event.change.empty())
+        parts.push_back(fmt::format("{} = {:g}", event.change, event.value));
     return parts.empty() ? "nothing" : fmt::format("{}", fmt::join(parts, ", "));
 }
 

@@ -28,7 +28,9 @@ Recording::Recording(std::string path, Mode mode)
     if (mode == Mode::Create) {
         for (const QString& sql : QStringList{
                  "BEGIN", QString("PRAGMA application_id = %1").arg(applicationId),
-                 QString("PRAGMA user_version = %1").arg(formatVersion), "CREATE TABLE source (protocol TEXT NOT NULL)",
+                 QString("PRAGMA user_version = %1").arg(formatVersion),
+                 "CREATE TABLE source (protocol TEXT NOT NULL, format TEXT, sensor TEXT, period REAL, layouts TEXT, "
+                 "query TEXT)",
                  "CREATE TABLE bytes (time REAL NOT NULL, data BLOB NOT NULL)",
                  "CREATE TABLE readings (time REAL, format TEXT NOT NULL, epoch INTEGER NOT NULL, id INTEGER NOT NULL)",
                  "COMMIT"})

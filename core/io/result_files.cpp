@@ -112,6 +112,8 @@ std::string summaryJson(const Summary& summary) {
         {"dropped", json(summary.totals.dropped, dropCauseNames)},
         {"repeats_ignored", json(summary.repeats)},
         {"max_node_transmissions", json(summary.busiestFrames)},
+        {"sink_frames", json(summary.sinkFrames)},
+        {"radio_busy_s", summary.radioBusy.count()},
         {"max_node_memory_bytes", json(summary.peakMemory)},
         {"energy_j", summary.energy.total().count()},
         {"energy_by_use_j", energy},
@@ -123,6 +125,14 @@ std::string summaryJson(const Summary& summary) {
         {"down", json(topology, summary.dead)},
         {"off_tree", json(topology, summary.offTree)},
         {"notes", json(topology.notes)}};
+    std::map<std::string, double> figures = stage.network.figures;
+    for (const auto& [name, count] : summary.strategyCounts)
+        figures[name] = static_cast<double>(count);
+    for (const auto& [name, figure] : figures) {
+        QJsonObject group = object[qt(name).section('.', 0, 0)].toObject();
+        group[qt(name).section('.', 1)] = figure;
+        object[qt(name).section('.', 0, 0)] = group;
+    }
     QJsonArray queries;
     for (const std::size_t index : setup.queryStages()) {
         const Stage& each = setup.stages[index];

@@ -20,8 +20,9 @@ Deployment::Deployment(const Scenario& scenario, std::shared_ptr<const Topology>
     : topology_(std::move(topology)), trace_(std::move(trace)) {
     setCalendar(scenario);
     addNodeColumns();
-    firstSensed_ = schema_.columns.size();
     generated_ = generatedAttributes(scenario, topology_->nodes, firstEpoch());
+    addStaticColumns(scenario);
+    firstSensed_ = schema_.columns.size();
     addDisturbances(scenario);
     if (trace_)
         addTraceColumns(scenario);
@@ -63,11 +64,46 @@ void Deployment::addNodeColumns() {
         std::ranges::transform(nodes.positions, values.begin(), axis);
         add(name, Column::Kind::BuiltIn, Encoding::exactFor(values), "m");
     }
-    for (const StaticAttribute& attribute : nodes.attributes)
+    for (const StaticAttribute& attribute : nodes.attributes) {
         add(attribute.name, Column::Kind::Static, Encoding::exactFor(attribute.values));
+        statics_.push_back(attribute.values);
+    }
     const Extent extent = Extent::of(nodes.positions);
     schema_.hasPositions = nodes.placed;
     schema_.hasHeights = extent.least.z != extent.greatest.z;
+}
+
+void Deployment::addStaticColumns(const Scenario& scenario) {
+    const Nodes& nodes = topology_->nodes;
+    const auto sensed = std::ranges::stable_partition(
+        generated_, [](const auto& each) { return each.column.kind == Column::Kind::Static; });
+    for (const GeneratedAttribute& attribute : std::span(generated_.begin(), sensed.begin())) {
+        addColumn(scenario, attribute.column);
+        attribute.fill(firstEpoch(), nodes, statics_.emplace_back(nodes.size()));
+        for (Value& value : statics_.back())
+            value = attribute.column.encoding.nearest(value);
+    }
+    generated_.erase(generated_.begin(), sensed.begin());
+
+    std::map<ColumnIndex, std::vector<Value>> everHeld;
+    for (const ScriptedEvent& event : scenario.events) {
+        const std::string key = fmt::format("events.{}.change", &event - scenario.events.data());
+        if (event.change.empty() && event.nodes.empty())
+            continue;
+        const auto index = schema_.find(event.change);
+        if (!index || schema_[*index].kind != Column::Kind::Static) {
+            Names names;
+            std::ranges::transform(schema_.columns | std::views::drop(column::builtInCount), std::back_inserter(names),
+                                   &Column::name);
+            scenario.reject(key, fmt::format("{} is not a static attribute{}", inQuotes(event.change),
+                                             suggestion(event.change, names)));
+        }
+        everHeld.try_emplace(*index, statics_[raw(*index) - column::builtInCount]).first->second.push_back(event.value);
+        for (const NodeId id : event.nodes)
+            changes_.emplace(event.epoch, Change{*index, namedNode(scenario, key, nodes, id), event.value});
+    }
+    for (const auto& [index, values] : everHeld)
+        schema_.columns[raw(index)].encoding = Encoding::exactFor(values);
 }
 
 void Deployment::addDisturbances(const Scenario& scenario) {
@@ -152,17 +188,13 @@ void Deployment::addTables(const Scenario& scenario) {
     for (const TableSettings& settings : scenario.tables) {
         const std::string key = "tables." + settings.name;
         if (sameName(settings.name, "sensors") || sameName(settings.name, "sensor") ||
-            std::ranges::any_of(schema_.tables, [&](const Table& each) { return sameName(each.name, settings.name); }))
+            std::any_of(scenario.tables.data(), &settings,
+                        [&](const TableSettings& each) { return sameName(each.name, settings.name); }))
             scenario.reject(key, fmt::format("there is already a table named {}", inQuotes(settings.name)));
-        std::vector<Value> members;
         for (const NodeId id : settings.nodes.value_or(NodeIds()))
-            members.push_back(raw(topology_->nodes.ids[namedNode(scenario, key, topology_->nodes, id)]));
-        std::ranges::sort(members);
-        schema_.tables.push_back(
-            {settings.name, settings.nodes ? std::make_shared<std::vector<Value>>(std::move(members)) : nullptr});
+            namedNode(scenario, key, topology_->nodes, id);
     }
-    schema_.tables.push_back({"sensors", nullptr});
-    schema_.tables.push_back({"sensor", nullptr});
+    schema_.addTables(scenario.tables);
 }
 
 std::uint64_t Deployment::rowsAfterEnd() const {
@@ -181,8 +213,8 @@ void Deployment::prepare(EpochReadings& readings) const {
         row[raw(column::x)] = nodes.positions[node].x;
         row[raw(column::y)] = nodes.positions[node].y;
         row[raw(column::z)] = nodes.positions[node].z;
-        for (std::size_t index = 0; index < nodes.attributes.size(); ++index)
-            row[column::builtInCount + index] = nodes.attributes[index].values[node];
+        for (std::size_t index = 0; index < statics_.size(); ++index)
+            row[column::builtInCount + index] = statics_[index][node];
     }
 }
 
@@ -193,6 +225,16 @@ void Deployment::read(Epoch epoch, std::span<const ColumnIndex> sensed, EpochRea
     const auto cell = [&](NodeIndex node, ColumnIndex index) -> Value& {
         return readings.values_[raw(node) * readings.width_ + raw(index)];
     };
+    for (const auto& [from, change] : changes_)
+        cell(change.node, change.column) = statics_[raw(change.column) - column::builtInCount][change.node];
+    for (const auto& [from, change] :
+         std::ranges::subrange(changes_.begin(), changes_.upper_bound(std::max(epoch, firstEpoch()))))
+        cell(change.node, change.column) = change.value;
+    if (epoch < firstEpoch() || epoch > lastEpoch()) {
+        std::ranges::fill(readings.present_, 0);
+        return;
+    }
+
     const std::size_t firstRow = trace_ ? trace_->firstRowFrom(epoch) : 0;
     const std::size_t endRow = trace_ ? trace_->firstRowFrom(epoch.next()) : 0;
     std::ranges::fill(readings.present_, trace_ ? 0 : 1);

@@ -12,9 +12,10 @@ class EpochReadings {
 public:
     /// Empty where the node took no reading.
     RowView operator[](NodeIndex node) const {
-        return present_.empty() || !present_[node] ? RowView() : RowView(&values_[raw(node) * width_], width_);
+        return present_.empty() || !present_[node] ? RowView() : constants(node);
     }
-    void clear() { std::ranges::fill(present_, 0); }
+    /// The node's row whether or not it took a reading, for its id, position and static attributes.
+    RowView constants(NodeIndex node) const { return {&values_[raw(node) * width_], width_}; }
 
 private:
     friend class Deployment;
@@ -41,13 +42,17 @@ public:
     const Trace* trace() const { return trace_.get(); }
     std::uint64_t valuesRounded() const { return valuesRounded_; }
     std::uint64_t rowsAfterEnd() const;
+    /// Whether an event changes a static attribute.
+    bool staticsChange() const { return !changes_.empty(); }
 
-    /// Takes an epoch's readings. Of the sensed columns, only those asked for are filled in.
+    /// Takes an epoch's readings. Of the sensed columns, only those asked for are filled in. Outside the run, no node
+    /// takes one.
     void read(Epoch epoch, std::span<const ColumnIndex> sensed, EpochReadings& readings) const;
 
 private:
     void setCalendar(const Scenario& scenario);
     void addNodeColumns();
+    void addStaticColumns(const Scenario& scenario);
     void addDisturbances(const Scenario& scenario);
     double rise(std::string_view attribute, NodeIndex node, Epoch epoch) const;
     bool isDisturbed(std::string_view attribute, Epoch from, Epoch to) const;
@@ -61,6 +66,14 @@ private:
     Calendar calendar_;
     Epochs epochs_;
     Schema schema_;
+    /// Those of the node table, then the generated ones, as they are at first.
+    std::vector<PerNode<Value>> statics_;
+    struct Change {
+        ColumnIndex column;
+        NodeIndex node;
+        Value value;
+    };
+    std::multimap<Epoch, Change> changes_;
     /// The trace's attributes come first among the sensed columns, then the generated ones.
     std::size_t firstSensed_ = 0;
     std::vector<std::shared_ptr<const std::vector<Value>>> recorded_;

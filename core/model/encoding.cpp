@@ -81,6 +81,19 @@ Encoding Encoding::stepped(Value least, Value greatest, double resolution, std::
     return {units(least, scale), units(greatest, scale), units(resolution, scale), scale, true, leastWidth};
 }
 
+std::optional<Encoding> Encoding::from(const Parts& parts) {
+    const auto [width, base, step, scale, lastCode] = parts;
+    if (width == sizeof(Value))
+        return Encoding();
+    const double reach =
+        std::abs(static_cast<double>(base)) + static_cast<double>(lastCode) * static_cast<double>(step);
+    if (!std::has_single_bit(width) || width > sizeof(Value) || step < 1 || scale < 1 || scale > largestScale ||
+        reach > 3 * largestUnits)
+        return std::nullopt;
+    const Encoding encoding(base, base + static_cast<std::int64_t>(lastCode) * step, step, scale, false, width);
+    return encoding.width_ == width ? std::optional(encoding) : std::nullopt;
+}
+
 std::optional<std::uint64_t> Encoding::valueCount() const {
     return isFixedPoint() ? std::optional(lastCode_ + 1) : std::nullopt;
 }

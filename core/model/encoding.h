@@ -15,6 +15,18 @@ class Encoding {
 public:
     Encoding() = default;
 
+    /// The numbers that define it, for telling another program.
+    struct Parts {
+        std::size_t width = sizeof(Value);
+        std::int64_t base = 0;
+        std::int64_t step = 1;
+        double scale = 1;
+        std::uint64_t lastCode = 0;
+    };
+    Parts parts() const { return {width_, base_, step_, scale_, lastCode_}; }
+    /// Nothing if they make no encoding.
+    static std::optional<Encoding> from(const Parts& parts);
+
     /// The narrowest encoding that keeps every one of the values, and NULL if it is among them.
     static Encoding exactFor(RowView values);
     /// The multiples of `resolution` from `least` to `greatest`, in at least `leastWidth` bytes.

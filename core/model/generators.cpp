@@ -87,6 +87,20 @@ Fill field(const AttributeSettings& settings, Random random, double mean, double
     };
 }
 
+/// Falls exponentially from `max` at the middle of the network to `min` at the node furthest from it.
+Fill centred(const Scenario& scenario, const AttributeSettings& settings, const Nodes& nodes) {
+    if (settings.least <= 0)
+        scenario.reject("attributes." + settings.name + ".min", "a centred attribute needs a min above 0");
+    const Position middle = Extent::of(nodes.positions).centre();
+    Metres furthest(1e-9);
+    for (const Position& at : nodes.positions)
+        furthest = std::max(furthest, distance(middle, at));
+    return eachNode({}, [=](Random, const Position& at, Epoch) {
+        return settings.greatest *
+               std::pow(settings.least / settings.greatest, distance(middle, at).count() / furthest.count());
+    });
+}
+
 Encoding encodingFor(const Scenario& scenario, const AttributeSettings& settings) {
     const std::string key = "attributes." + settings.name;
     const double range = settings.greatest - settings.least;
@@ -111,7 +125,8 @@ Encoding encodingFor(const Scenario& scenario, const AttributeSettings& settings
 
 GeneratedAttribute generate(const Scenario& scenario, const AttributeSettings& settings, const Nodes& nodes,
                             Epoch first) {
-    GeneratedAttribute attribute{{settings.name, Column::Kind::Sensed, encodingFor(scenario, settings), settings.unit}};
+    GeneratedAttribute attribute{{settings.name, settings.isStatic ? Column::Kind::Static : Column::Kind::Sensed,
+                                  encodingFor(scenario, settings), settings.unit}};
     const Random random = streamFor(scenario, settings.name);
     const double range = settings.greatest - settings.least;
     const double mean = settings.mean.value_or(settings.least + range / 2);
@@ -140,6 +155,9 @@ GeneratedAttribute generate(const Scenario& scenario, const AttributeSettings& s
         break;
     case Generator::Field:
         attribute.fill = field(settings, random, mean, spread, nodes);
+        break;
+    case Generator::Centred:
+        attribute.fill = centred(scenario, settings, nodes);
         break;
     case Generator::Event:
         const Position origin = settings.centre.empty() ? Extent::of(nodes.positions).centre()
@@ -212,9 +230,14 @@ std::vector<GeneratedAttribute> generatedAttributes(const Scenario& scenario, co
         if (settings.kind)
             attributes.push_back(generate(scenario, settings, nodes, first));
     }
-    if (attributes.empty() && !scenario.data.hasTrace()) {
-        for (const AttributeSettings& settings : usualAttributes())
-            attributes.push_back(generate(scenario, settings, nodes, first));
+    const auto isSensed = [](const GeneratedAttribute& each) { return each.column.kind == Column::Kind::Sensed; };
+    if (std::ranges::none_of(attributes, isSensed) && !scenario.data.hasTrace()) {
+        for (const AttributeSettings& settings : usualAttributes()) {
+            if (std::ranges::none_of(attributes, [&](const GeneratedAttribute& each) {
+                    return sameName(each.column.name, settings.name);
+                }))
+                attributes.push_back(generate(scenario, settings, nodes, first));
+        }
     }
     return attributes;
 }

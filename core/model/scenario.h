@@ -20,7 +20,11 @@ enum class Platform { Mica2, MicaZ, TelosB };
 enum class TpsjRules { Naive, Delay, Union };
 enum class DecimalMark { Point, Comma };
 enum class DateOrder { DayFirst, MonthFirst };
-enum class Generator { Uniform, Normal, Walk, Daily, Field, Event };
+enum class Generator { Uniform, Normal, Walk, Daily, Field, Event, Centred };
+enum class SinkPlace { Centre, Corner };
+enum class JoinPoint { Nearer, First, Second, Sink };
+enum class RouteRepair { None, Tree, L1, L2, Ring };
+enum class RangeSummary { Interval, Histogram };
 
 using Numbers = std::vector<double>;
 using Names = std::vector<std::string>;
@@ -42,6 +46,8 @@ struct TopologySettings {
     NodePairs removed;
     NodePairs added;
     std::optional<NodeId> sink;
+    std::optional<SinkPlace> sinkAt;
+    bool shuffle = false;
 
     bool operator==(const TopologySettings&) const = default;
 };
@@ -115,6 +121,7 @@ struct AttributeSettings {
     Epoch start{10};
     Epochs duration{20};
     Epochs repeat{0};
+    bool isStatic = false;
 };
 
 /// The TPSJ paper's experimental readings.
@@ -123,12 +130,6 @@ struct WorkloadSettings {
     double arrival = 0.3;
     Numbers join{0.4};
     std::int64_t spread = 0;
-};
-
-struct TableSettings {
-    std::string name;
-    /// All nodes where empty.
-    std::optional<NodeIds> nodes;
 };
 
 struct QuerySettings {
@@ -141,6 +142,21 @@ struct TpsjSettings {
     TpsjRules rules = TpsjRules::Union;
     bool once = false;
     std::optional<Epochs> table;
+};
+
+struct SubstrateSettings {
+    std::int64_t trees = 3;
+    std::int64_t bloomBits = 128;
+    std::int64_t bloomHashes = 2;
+    RangeSummary ranges = RangeSummary::Interval;
+    std::int64_t boxes = 3;
+    bool shortcut = true;
+    bool multicast = true;
+    bool detours = true;
+    bool multipath = false;
+    RouteRepair repair = RouteRepair::Ring;
+    std::int64_t repairBuffer = 64;
+    JoinPoint joinAt = JoinPoint::Nearer;
 };
 
 /// Failures drawn at random. Rates are chances an epoch.
@@ -171,6 +187,10 @@ struct ScriptedEvent {
     double amplitude = 0;
     Epochs duration{20};
 
+    std::string change;
+    NodeIds nodes;
+    double value = 0;
+
     bool operator==(const ScriptedEvent&) const = default;
 };
 
@@ -193,6 +213,7 @@ struct Scenario {
     std::vector<Constant> constants;
     QuerySettings query;
     TpsjSettings tpsj;
+    SubstrateSettings substrate;
     FaultSettings faults;
     std::vector<ScriptedEvent> events;
 

@@ -27,6 +27,18 @@ std::vector<ColumnIndex> Schema::columnsOfKind(Column::Kind kind) const {
     return found;
 }
 
+void Schema::addTables(const std::vector<TableSettings>& settings) {
+    for (const TableSettings& table : settings) {
+        auto members = std::make_shared<std::vector<Value>>();
+        for (const NodeId id : table.nodes.value_or(std::vector<NodeId>()))
+            members->push_back(raw(id));
+        std::ranges::sort(*members);
+        tables.push_back({table.name, table.nodes ? members : nullptr});
+    }
+    tables.push_back({"sensors", nullptr});
+    tables.push_back({"sensor", nullptr});
+}
+
 bool isReservedColumnName(std::string_view name) {
     constexpr std::array reserved{"id", "nodeid", "ts", "time", "epoch", "x", "y", "z", "loc"};
     return std::ranges::any_of(reserved, [&](std::string_view word) { return sameName(word, name); });

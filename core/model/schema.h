@@ -41,6 +41,12 @@ struct Table {
     ValueSet members;
 };
 
+struct TableSettings {
+    std::string name;
+    /// All nodes where empty.
+    std::optional<std::vector<NodeId>> nodes;
+};
+
 struct Constant {
     std::string name;
     Value value = 0;
@@ -60,6 +66,8 @@ struct Schema {
     /// Knows the other spellings of `id` and `ts`.
     std::optional<ColumnIndex> find(std::string_view name) const;
     std::vector<ColumnIndex> columnsOfKind(Column::Kind kind) const;
+    /// These, and then the tables of all nodes.
+    void addTables(const std::vector<TableSettings>& settings);
 };
 
 /// Whether an attribute of this name would be hidden by a built-in column.

@@ -46,7 +46,10 @@ void addTopology(Settings& all) {
          field(&S::removed, {"removed", "Links to take away, both ways"}),
          field(&S::added, {"added", "Perfect links to add, both ways"}),
          field(&S::sink,
-               unless({"sink", "The node that takes the query and the answer", "", 0, lastId}, "the lowest id"))});
+               unless({"sink", "The node that takes the query and the answer", "", 0, lastId}, "the lowest id")),
+         field(&S::sinkAt, choice("sink_at", "Where the sink is, if no id is given: the node nearest there",
+                                  {"centre", "corner"}, "the lowest id")),
+         field(&S::shuffle, {"shuffle", "Deal out the ids of a generated network at random"})});
     using P = FloorPlanSettings;
     addSection(all, "floor_plan", &Scenario::floorPlan,
                {field(&P::file, {"file", "A picture to draw under the network"}),
@@ -127,6 +130,29 @@ void addQuery(Settings& all) {
                                         "the window and a round trip"))});
 }
 
+void addSubstrate(Settings& all) {
+    using S = SubstrateSettings;
+    addSection(
+        all, "substrate", &Scenario::substrate,
+        {field(&S::trees, {"trees", "Routing trees that searches use", "", 1, 5}),
+         field(&S::bloomBits, {"bloom_bits", "Size of a subtree's Bloom filter", "bits", 8, 4096}),
+         field(&S::bloomHashes, {"bloom_hashes", "Bits that a value sets in a Bloom filter", "", 1, 8}),
+         field(&S::ranges,
+               choice("ranges", "How a subtree's values are summarised for a range join", {"interval", "histogram"})),
+         field(&S::boxes, {"boxes", "Most rectangles, or histogram buckets, in a subtree's summary", "", 1, 32}),
+         field(&S::shortcut, {"shortcut", "Shorten paths wherever a node hears one further along"}),
+         field(&S::multicast, {"multicast", "Send a reading once over hops that its paths share"}),
+         field(&S::detours, {"detours", "Route round neighbours that say they are congested"}),
+         field(&S::multipath, {"multipath", "Choose at random among equally short next hops"}),
+         field(&S::repair, choice("repair", "How a broken path is mended; ring is l2 and then an expanding-ring search",
+                                  {"none", "tree", "l1", "l2", "ring"})),
+         field(&S::repairBuffer,
+               {"repair_buffer", "Messages that a node can hold for a path under repair", "", 1, 1e6}),
+         field(&S::joinAt,
+               choice("join_at", "Where innet joins a pair: at the end nearer the sink, a given end, or the sink",
+                      {"nearer", "first", "second", "sink"}))});
+}
+
 void addFaults(Settings& all) {
     using F = FaultSettings;
     addSection(
@@ -153,7 +179,7 @@ const Settings& scenarioSettings() {
             field(&S::seed, {"seed", "Decides everything that is random", "", 0}),
             field(&S::epochs, unless({"epochs", "Length of the run", "epochs", 1, mostEpochs}, "the trace's, or 100")),
             field(&S::period, {"period", "Time between readings", "s", 0.001, 31'557'600})};
-        for (const auto add : {addTopology, addRadio, addMotes, addData, addQuery, addFaults})
+        for (const auto add : {addTopology, addRadio, addMotes, addData, addQuery, addSubstrate, addFaults})
             add(all);
         return all;
     }();
@@ -163,9 +189,11 @@ const Settings& scenarioSettings() {
 const std::vector<Setting<AttributeSettings>>& attributeSettings() {
     using S = AttributeSettings;
     static const std::vector<Setting<S>> settings{
-        field(&S::kind, choice("kind", "How the values are generated",
-                               {"uniform", "normal", "walk", "daily", "field", "event"}, "read from the trace")),
+        field(&S::kind,
+              choice("kind", "How the values are generated",
+                     {"uniform", "normal", "walk", "daily", "field", "event", "centred"}, "read from the trace")),
         field(&S::unit, {"unit", "Shown in legends"}),
+        field(&S::isStatic, {"static", "Generate one value for each node, which it knows without sensing"}),
         field(&S::resolution, unless({"resolution", "Values are rounded to multiples of this", "", 1e-9, largest},
                                      "exact for a trace, else 0.01 or what fits 2 bytes")),
         field(&S::least, {"min", "Least generated value", "", -largest, largest}),
@@ -210,7 +238,10 @@ const std::vector<Setting<ScriptedEvent>>& eventSettings() {
         field(&S::region,
               {"region", "Where they do: x, y, and the radius at which the rise is half", "m", -farthest, farthest}),
         field(&S::amplitude, {"amplitude", "How far they rise at the centre", "", -largest, largest}),
-        field(&S::duration, {"duration", "Time in which they rise and fall back", "epochs", 1, mostEpochs})};
+        field(&S::duration, {"duration", "Time in which they rise and fall back", "epochs", 1, mostEpochs}),
+        field(&S::change, {"change", "A static attribute that takes a new value"}),
+        field(&S::nodes, {"nodes", "The nodes at which it does"}),
+        field(&S::value, {"value", "Its new value", "", -largest, largest})};
     return settings;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cmath>
 #include <compare>
 #include <cstdint>
 
@@ -52,6 +53,14 @@ private:
 
 /// A point on the epoch axis: 3.5 is half-way through epoch 3.
 using EpochPoint = Quantity<struct EpochPointUnit, double>;
+
+inline Epoch epochAt(EpochPoint point) {
+    return Epoch(static_cast<std::int64_t>(std::floor(point.count())));
+}
+
+constexpr EpochPoint pointOf(Epoch epoch) {
+    return EpochPoint(static_cast<double>(epoch.number()));
+}
 
 /// Simulated time. Zero is the start of the first epoch, so set-up happens at negative times.
 using Time = std::chrono::time_point<struct SimulatedClock, Duration>;

@@ -36,6 +36,10 @@ public:
     EnergyModel(const Scenario& scenario, std::size_t sensorsRead);
 
     EnergyByUse used(const NodeCounters& counters) const;
+    /// Sending, receiving, and waiting for the channel or an acknowledgement.
+    Seconds radioBusy(const NodeCounters& counters) const {
+        return byteTime_ * static_cast<double>(counters.bytesSent + counters.bytesReceived) + counters.waiting;
+    }
 
 private:
     PlatformProfile profile_;

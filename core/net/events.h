@@ -98,7 +98,8 @@ struct Delivered {
 
 /// What a program decided and why, as a sentence.
 struct Decision {
-    enum class Kind { Reading, Trigger, Injection, Deferral };
+    /// A `Step` is one of many small ones; a `Notable` one is always told.
+    enum class Kind { Reading, Trigger, Injection, Deferral, Step, Notable, Congestion, Repair, Activation };
 
     NodeIndex node{};
     Kind kind = Kind::Reading;

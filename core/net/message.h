@@ -8,9 +8,31 @@
 
 namespace motelens {
 
-enum class MessageKind : std::uint8_t { Beacon, Report, Bulletin, CatchUp, Tuples, Partials, Flood };
-inline constexpr std::array<std::string_view, 7> messageKindNames{"beacon", "depth report", "query",  "catch-up",
-                                                                  "tuples", "aggregate",    "flooded"};
+enum class MessageKind : std::uint8_t {
+    Beacon,
+    Report,
+    Bulletin,
+    CatchUp,
+    Tuples,
+    Partials,
+    Flood,
+    Overlay,
+    Summary,
+    Search,
+    Reply,
+    Routed,
+    Repair,
+    Image,
+    Activation
+};
+inline constexpr std::array<std::string_view, 15> messageKindNames{
+    "beacon",  "depth report", "query", "catch-up", "tuples", "aggregate", "flooded",   "tree",
+    "summary", "search",       "reply", "routed",   "repair", "program",   "activation"};
+
+/// Whether a strategy, and not the tree, gives the kind its meaning.
+constexpr bool isStrategys(MessageKind kind) {
+    return kind > MessageKind::Flood;
+}
 
 /// What a frame is counted as.
 enum class Traffic : std::uint8_t { Setup, Query, Data, Control };
@@ -43,6 +65,8 @@ struct Envelope {
     bool persistent = false;
     /// Which of the scenario's queries its data belongs to. Any but the first takes a byte more of header.
     std::uint8_t query = 0;
+    /// Whether the sender is short of buffers. It takes a spare bit of the frame control field.
+    bool congested = false;
 };
 
 struct Incoming {

@@ -3,6 +3,7 @@
 #include "model/random.h"
 #include "model/scenario.h"
 #include "net/events.h"
+#include "net/sketch.h"
 #include "query/groups.h"
 
 #include <any>
@@ -21,10 +22,26 @@ struct MoteConfig {
     /// About how long a frame takes to cross a link.
     Duration hop{};
     TreeSettings tree;
+    SubstrateSettings substrate;
+    /// Time between the first query's dissemination and the first epoch, for its strategy's own set-up.
+    Duration strategySetUp{};
 };
 
 /// Each part of a program has its own. Timers cannot be cancelled: a part ignores one that it no longer needs.
-enum class Timer : std::uint8_t { Beacon, Report, Heartbeat, Ask, Relay, Flush, Query, Wave, Collected, Close, Task };
+enum class Timer : std::uint8_t {
+    Beacon,
+    Report,
+    Heartbeat,
+    Ask,
+    Relay,
+    Flush,
+    Query,
+    Wave,
+    Collected,
+    Close,
+    Task,
+    SinkTask
+};
 
 /// All that a program can see of the world and do to it.
 class Port {
@@ -40,6 +57,8 @@ public:
 
     /// This epoch's reading with the node's id and static attributes, or nothing if the sensors gave none.
     virtual RowView sense() = 0;
+    /// A row with its id, position and static attributes, which cost nothing to read.
+    virtual RowView constants() const = 0;
     virtual Random& random() = 0;
     virtual void setTimer(Timer timer, Time at) = 0;
     /// False if the radio's queue is full.
@@ -112,8 +131,9 @@ public:
     /// An instrument: counts what is lost with the node.
     virtual void onFailure(Port& port) const = 0;
     virtual std::vector<StateTable> tables(const MoteConfig& config, const PerNode<NodeId>& ids, Epoch now) const = 0;
-    /// Figures for the summary, by dotted name.
+    /// Figures for the summary, by dotted name. It adds up all nodes'.
     virtual NamedCounts counts() const = 0;
+    virtual void draw(Sketch&, NodeIndex /*self*/) const {}
 };
 
 } // namespace motelens

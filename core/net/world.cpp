@@ -31,7 +31,7 @@ std::shared_ptr<const MoteConfig> configureMotes(const Scenario& scenario, const
         csma ? CsmaRadio::hopTime(payload) : idealHop(deployment.topology(), deployment.calendar().period);
     return std::make_shared<MoteConfig>(MoteConfig{deployment.schema(), deployment.calendar(),
                                                    deployment.topology().size(), payload, scenario.radio.merge, csma,
-                                                   hop, scenario.tree});
+                                                   hop, scenario.tree, scenario.substrate});
 }
 
 /// Joins the programs, the radio and the surroundings for the length of one call.
@@ -72,6 +72,7 @@ public:
         state.counters[self_].readings += reading.empty() ? 0 : 1;
         return reading;
     }
+    RowView constants() const override { return around_.readings.constants(self_); }
     Random& random() override { return world_.motes_[self_].random; }
     void setTimer(Timer timer, Time at) override {
         at = std::max(at, now_);

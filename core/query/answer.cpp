@@ -29,6 +29,14 @@ void Answer::project(RowPair rows, std::vector<Value>& into) const {
         into.push_back(evaluate(output, rows));
 }
 
+void Answer::stream(RowPair rows) const {
+    if (!stream_)
+        return;
+    std::vector<Value> row;
+    project(rows, row);
+    stream_(row);
+}
+
 void Answer::add(RowView reading, Sides sides, EpochPoint now) {
     const Epoch epoch = epochOf(reading);
     if (join_) {
@@ -40,6 +48,7 @@ void Answer::add(RowView reading, Sides sides, EpochPoint now) {
         return;
     } else if (!aggregator_) {
         count(1, epoch, now);
+        stream({reading.data()});
         if (keepRows_) {
             project({reading.data()}, storedRows_);
             storedOrigins_.push_back({epoch, nodeOf(reading)});
@@ -66,6 +75,12 @@ void Answer::join(Side side, RowView reading, EpochPoint now) {
     join_->countPairs(*handle, [this, &arrival](Epoch partners, std::uint64_t pairs) {
         count(pairs, std::max(arrival.first, partners), arrival.second);
     });
+    if (stream_ && rowCount_ > before) {
+        join_->forEachPair(*handle, [this](Epoch, RowPair pair) {
+            stream(pair);
+            return true;
+        });
+    }
     if (keepRows_ && rowCount_ > before)
         completions_.push_back({*handle, before});
 }
@@ -87,6 +102,7 @@ std::vector<ClosedGroup> Answer::close(Epoch epoch, EpochPoint now) {
         if (!holds(plan_->aggregate()->having, RowView(groupRow)))
             continue;
         project({groupRow.data()}, result.row);
+        stream({groupRow.data()});
         count(1, epoch, now);
         if (keepRows_) {
             storedRows_.insert(storedRows_.end(), result.row.begin(), result.row.end());

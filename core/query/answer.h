@@ -33,6 +33,9 @@ public:
     /// Without `keepRows` it only counts.
     Answer(std::shared_ptr<const Plan> plan, bool keepRows);
 
+    /// Has each further row listed as it occurs.
+    void streamTo(std::function<void(RowView)> take) { stream_ = std::move(take); }
+
     const Plan& plan() const { return *plan_; }
     std::uint64_t rowCount() const { return rowCount_; }
     const Delays& delays() const { return delays_; }
@@ -61,9 +64,11 @@ private:
     void join(Side side, RowView reading, EpochPoint now);
     void count(std::uint64_t rows, Epoch lastReading, EpochPoint now);
     void project(RowPair rows, std::vector<Value>& into) const;
+    void stream(RowPair rows) const;
 
     std::shared_ptr<const Plan> plan_;
     bool keepRows_;
+    std::function<void(RowView)> stream_;
     std::vector<Expr> outputs_;
     std::optional<JoinIndex> join_;
     std::optional<Aggregator> aggregator_;

@@ -72,6 +72,8 @@ public:
     const Project& project() const { return std::get<Project>(root_.step); }
     const Aggregate* aggregate() const { return aggregate_; }
     const Join* join() const { return join_; }
+    /// Whether some rows are made only when the sink closes their epoch.
+    bool closesEpochs() const { return aggregate_ != nullptr; }
     std::span<const Side> sides() const { return std::span(bothSides).first(scans_.size()); }
     const Scan& scan(Side side) const { return *scans_[raw(side)]; }
     /// A side's whole selection as one test.

@@ -166,7 +166,8 @@ void Tree::onBeacon(Port& port, const Incoming& message, const Beacon& beacon) {
 
 void Tree::onReport(Port& port, const Incoming& message) {
     onChildFrame(port, message);
-    const auto depth = static_cast<std::uint32_t>(ByteReader(message.payload).count());
+    const auto depth = static_cast<std::uint32_t>(
+        std::min<std::uint64_t>(ByteReader(message.payload).count(), port.config().nodeCount));
     if (depth <= deepest())
         return;
     deepest_ = depth;

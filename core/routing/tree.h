@@ -9,20 +9,24 @@ namespace motelens {
 class SetUpTimetable {
 public:
     explicit SetUpTimetable(const MoteConfig& config)
-        : step_(64 * config.hop), levels_(static_cast<Duration::rep>(config.nodeCount) + 8) {}
+        : step_(64 * config.hop), levels_(static_cast<Duration::rep>(config.nodeCount) + 8),
+          extra_(config.strategySetUp) {}
 
-    Duration length() const { return 3 * levels_ * step_; }
+    Duration length() const { return 3 * levels_ * step_ + extra_; }
     Duration step() const { return step_; }
     /// Beacons spread outwards, a level a step.
     Time beaconsOf(std::uint32_t depth) const { return Time(-length()) + depth * step_; }
-    Time beaconsOver() const { return Time(-2 * levels_ * step_); }
+    Time beaconsOver() const { return Time(-2 * levels_ * step_ - extra_); }
     /// Then each subtree's depth is reported inwards.
     Time reportsOf(std::uint32_t depth) const { return queryTime() - (depth + 1) * step_; }
-    Time queryTime() const { return Time(-levels_ * step_); }
+    Time queryTime() const { return Time(-levels_ * step_ - extra_); }
+    /// By now every node has the query.
+    Time strategyTime() const { return Time(-extra_); }
 
 private:
     Duration step_;
     Duration::rep levels_;
+    Duration extra_;
 };
 
 /// One node's part in a routing tree that is built by beacons and heals itself.

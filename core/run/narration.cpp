@@ -36,6 +36,9 @@ struct Describer {
         const std::string again = frame.attempt > 1 ? fmt::format(", for attempt {}", frame.attempt) : "";
         if (frame.envelope.to == everyone)
             return fmt::format("{} broadcasts {}.", subject(frame.from), cargoOf(frame, time, setup));
+        if (isStrategys(frame.envelope.kind))
+            return fmt::format("{} sends {} to {}{}.", subject(frame.from), cargoOf(frame, time, setup),
+                               name(frame.envelope.to), again);
         return fmt::format("{} sends {} to its {}, {}{}.", subject(frame.from), cargoOf(frame, time, setup),
                            frame.envelope.kind == MessageKind::CatchUp ? "child" : "parent", name(frame.envelope.to),
                            again);
@@ -90,7 +93,9 @@ struct Describer {
 /// Higher for what a viewer would most want to be told.
 int importance(const Event& event) {
     if (const auto* decision = event.as<event::Decision>())
-        return decision->kind == event::Decision::Kind::Reading   ? 3
+        return decision->kind == event::Decision::Kind::Reading ? 3
+               : decision->kind == event::Decision::Kind::Step || decision->kind == event::Decision::Kind::Congestion
+                   ? 4
                : decision->kind == event::Decision::Kind::Trigger ? 0
                                                                   : 8;
     if (event.as<event::PowerChanged>() || event.as<event::LinkChanged>())
@@ -169,6 +174,9 @@ std::string cargoOf(const event::FrameSent& frame, Time time, const Setup& setup
     const std::size_t records = originsIn(frame.envelope, frame.message, setup.calendar().epochAt(time), setup).size();
     const std::size_t fragments = frame::fragmentOf(frame.message, setup.firmware->config->payload, 0).count;
     const std::string part = fragments > 1 ? fmt::format("part {} of {} of ", frame.fragment + 1, fragments) : "";
+    if (isStrategys(frame.envelope.kind))
+        return part + setup.stages.at(frame.envelope.query)
+                          .network.query->describeMessage(frame.envelope.kind, frame.message, setup.topology());
     switch (frame.envelope.kind) {
     case MessageKind::Beacon:
         return part + (frame.envelope.to == everyone ? "a beacon" : "a heartbeat");

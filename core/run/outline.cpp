@@ -15,9 +15,15 @@ constexpr std::size_t mostShown = 1500;
 
 std::optional<Incident> incidentOf(const Event& event) {
     using Kind = event::Decision::Kind;
-    if (const auto* decision = event.as<event::Decision>();
-        decision && (decision->kind == Kind::Trigger || decision->kind == Kind::Injection))
-        return decision->kind == Kind::Trigger ? Incident::Trigger : Incident::Injection;
+    if (const auto* decision = event.as<event::Decision>()) {
+        constexpr std::array<std::pair<Kind, Incident>, 5> marked{{{Kind::Trigger, Incident::Trigger},
+                                                                   {Kind::Injection, Incident::Injection},
+                                                                   {Kind::Congestion, Incident::Congestion},
+                                                                   {Kind::Repair, Incident::Repair},
+                                                                   {Kind::Activation, Incident::Activation}}};
+        const auto* found = std::ranges::find(marked, decision->kind, &std::pair<Kind, Incident>::first);
+        return found == marked.end() ? std::nullopt : std::optional(found->second);
+    }
     if (const auto* power = event.as<event::PowerChanged>())
         return power->alive ? Incident::Recovery : Incident::Failure;
     if (const auto* link = event.as<event::LinkChanged>())
@@ -55,7 +61,8 @@ void Outline::endEpoch(Epoch epoch, const NetworkCounters& totals, std::uint64_t
     activity.incidents[Incident::Row] = rows - std::exchange(rows_, rows);
     if (epoch < first_)
         return;
-    if ((epoch - first_).count() / binWidth_.count() == mostBins) {
+    while (std::cmp_greater_equal((epoch - first_).count() / binWidth_.count(), mostBins)) {
+        bins_.resize(mostBins);
         for (std::size_t bin = 0; bin < mostBins / 2; ++bin) {
             bins_[bin] = bins_[2 * bin];
             bins_[bin].add(bins_[2 * bin + 1]);

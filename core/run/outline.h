@@ -9,8 +9,20 @@
 namespace motelens {
 
 /// What a timeline marks, and what a run can be told to stop at.
-enum class Incident : std::uint8_t { Trigger, Injection, Failure, Recovery, NewParent, Drop, Miss, Row };
-inline constexpr std::size_t incidentCount = 8;
+enum class Incident : std::uint8_t {
+    Trigger,
+    Injection,
+    Failure,
+    Recovery,
+    NewParent,
+    Drop,
+    Miss,
+    Row,
+    Congestion,
+    Repair,
+    Activation
+};
+inline constexpr std::size_t incidentCount = 11;
 
 std::optional<Incident> incidentOf(const Event& event);
 

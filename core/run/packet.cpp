@@ -12,6 +12,8 @@ namespace {
 /// A data frame with short addresses within one network.
 constexpr std::uint16_t dataFrame = 0x8841;
 constexpr std::uint16_t ackRequest = 0x0020;
+/// Stands for the congestion bit.
+constexpr std::uint16_t framePending = 0x0010;
 constexpr std::uint8_t ackFrame = 0x02;
 constexpr std::uint16_t networkId = 0x0022;
 /// Our first byte lies in the range that 6LoWPAN leaves to other protocols, and is no ZigBee or LwMesh header either.
@@ -27,7 +29,7 @@ Bytes withChecksum(Bytes frame) {
 }
 
 bool holdsTuples(const Envelope& envelope) {
-    return envelope.kind == MessageKind::Tuples || envelope.kind == MessageKind::Flood;
+    return envelope.kind == MessageKind::Tuples || envelope.kind == MessageKind::Flood || isStrategys(envelope.kind);
 }
 
 /// Calls `visit(origin, cells)` for each tuple or partial aggregate.
@@ -37,7 +39,8 @@ void forEachRecord(const Envelope& envelope, ByteView message, Epoch now, const 
     std::vector<Value> row(setup.deployment->schema().columns.size(), null);
     std::vector<Value> cells;
     Group group;
-    for (ByteReader in(message); !in.done();) {
+    const Bytes carried = query.tuplesIn(envelope.kind, message);
+    for (ByteReader in(isStrategys(envelope.kind) ? carried : message); !in.done();) {
         if (holdsTuples(envelope)) {
             query.tuples.read(in, now, row);
             cells = {row[raw(column::ts)], row[raw(column::id)]};
@@ -114,7 +117,7 @@ Bytes frameBytes(const event::FrameSent& frame, const Setup& setup) {
     const auto fragment = frame::fragmentOf(frame.message, setup.firmware->config->payload, frame.fragment);
     Bytes bytes;
     ByteWriter out(bytes);
-    out.fixed(dataFrame | (envelope.to == everyone ? 0 : ackRequest), 2);
+    out.fixed(dataFrame | (envelope.to == everyone ? 0 : ackRequest) | (envelope.congested ? framePending : 0), 2);
     out.byte(frame.sequence);
     out.fixed(networkId, 2);
     out.fixed(envelope.to == everyone ? 0xffff : raw(nodes.ids[envelope.to]), 2);
@@ -160,7 +163,12 @@ std::vector<StateTable> decodeFrame(const event::FrameSent& frame, Time time, co
         const ByteView line = ByteView(bytes).subspan(start, std::min(bytesALine, bytes.size() - start));
         dump.rows.push_back({std::to_string(start), fmt::format("{:02x}", fmt::join(line, " "))});
     }
-    return {header, contentTable(frame, setup.calendar().epochAt(time), setup), dump};
+    if (isStrategys(envelope.kind))
+        header.rows.push_back(
+            {"Says",
+             setup.stages.at(envelope.query).network.query->describeMessage(envelope.kind, frame.message, topology)});
+    const StateTable content = contentTable(frame, setup.calendar().epochAt(time), setup);
+    return content.rows.empty() ? std::vector{header, dump} : std::vector{header, content, dump};
 }
 
 } // namespace motelens

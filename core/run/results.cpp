@@ -59,13 +59,15 @@ void Results::deliver(Time now, RowView reading, Sides sides) {
     std::uint8_t& fate = origin == setup_->topology().sink && (!keepRows_ || stage.answer.plan().aggregate())
                              ? unkept
                              : fatesOf(epoch)[origin];
-    const bool repeat = (fate & arrived) != 0;
+    // A reading that was joined in the network may come once for each side.
+    const Sides fresh{static_cast<std::uint8_t>(sides.bits & ~fate)};
+    const bool repeat = (fate & arrived) != 0 && fresh.none();
     const std::uint64_t before = stage.answer.rowCount();
     if (repeat) {
         ++repeats_;
     } else {
         fate |= arrived | sides.bits;
-        stage.answer.add(reading, sides, setup_->calendar().pointAt(now));
+        stage.answer.add(reading, fresh, setup_->calendar().pointAt(now));
     }
     stage.rightRows += stage.answer.rowCount() - before;
     if (observer && observer->wantsDetail)

@@ -78,11 +78,20 @@ bool Setup::isFaultless() const {
 std::shared_ptr<const Setup> prepare(Scenario scenario, std::shared_ptr<const Deployment> deployment) {
     auto setup = std::make_shared<Setup>();
     setup->stages = stagesOf(scenario, *deployment);
-    setup->firmware = install(scenario, *deployment, setup->stages);
+    setup->firmware = install(scenario, configureMotes(scenario, *deployment),
+                              memoryLimit(scenario, deployment->topology()), setup->stages);
     setup->faults = scriptedFaults(scenario, deployment->topology());
     setup->scenario = std::move(scenario);
     setup->deployment = std::move(deployment);
     return setup;
+}
+
+Scenario withOneQuery(Scenario scenario) {
+    for (ScriptedEvent& event : scenario.events) {
+        event.start = event.stop = false;
+        event.query.clear();
+    }
+    return scenario;
 }
 
 std::vector<NodeIndex> unreachableNodes(const Topology& topology) {

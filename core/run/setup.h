@@ -1,6 +1,6 @@
 #pragma once
 
-#include "strategies/registry.h"
+#include "strategies/installation.h"
 
 namespace motelens {
 
@@ -29,6 +29,9 @@ struct Setup {
 
 /// Compiles the scenario's queries and checks its events. Throws InputError, or QueryError for `query.text`.
 std::shared_ptr<const Setup> prepare(Scenario scenario, std::shared_ptr<const Deployment> deployment);
+
+/// The scenario less the events that start, stop or replace its query.
+Scenario withOneQuery(Scenario scenario);
 
 /// The nodes with no path to the sink over links that work both ways, before any failure.
 std::vector<NodeIndex> unreachableNodes(const Topology& topology);

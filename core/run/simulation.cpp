@@ -9,13 +9,8 @@ Simulation::Simulation(std::shared_ptr<const Setup> setup)
       sensed_(sensedColumns(setup_->stages)) {}
 
 Surroundings Simulation::surroundings(Recipient& recipient, Epoch epoch) {
-    const Deployment& deployment = *setup_->deployment;
-    if (std::exchange(cache_.epoch, epoch) != epoch) {
-        if (epoch >= deployment.firstEpoch() && epoch <= deployment.lastEpoch())
-            deployment.read(epoch, sensed_, cache_.readings);
-        else
-            cache_.readings.clear();
-    }
+    if (std::exchange(cache_.epoch, epoch) != epoch)
+        setup_->deployment->read(epoch, sensed_, cache_.readings);
     return {cache_.readings, recipient, recipient.observer};
 }
 

@@ -19,7 +19,7 @@ struct PacketView {
 };
 
 struct MarkView {
-    enum class Kind : std::uint8_t { Chosen, Collision, Loss, Drop, NewParent };
+    enum class Kind : std::uint8_t { Chosen, Collision, Loss, Drop, NewParent, Congestion, Repair, Activation };
 
     Kind kind{};
     NodeIndex node{};
@@ -34,10 +34,13 @@ struct NetworkView {
     std::string sentence;
     PerNode<NodeIndex> parents;
     PerNode<NodeState> states;
+    /// For a live network: 1 for a node that is heard, falling as it stays silent.
+    PerNode<float> presence;
     std::vector<std::pair<NodeIndex, NodeIndex>> cutLinks;
     /// Single points of failure, if asked for.
     std::vector<NodeIndex> critical;
     Heat heat;
+    Sketch sketch;
     std::vector<PacketView> packets;
     std::vector<MarkView> marks;
 
@@ -68,6 +71,8 @@ struct Snapshot {
     Epoch frontier;
     bool finished = false;
     bool playing = false;
+    /// Whether it shows a real network, and not a simulation.
+    bool live = false;
 
     std::size_t stage = 0;
     std::uint64_t stageRows = 0;

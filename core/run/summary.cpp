@@ -92,15 +92,19 @@ Summary summarise(const Simulation& simulation, const Results& results) {
     }
     summary.totals = world.network().totals;
     summary.unreachable = unreachableNodes(topology);
-    summary.strategyCounts = world.program(topology.sink)->counts();
+    summary.sinkFrames =
+        world.network().counters[topology.sink].sent + world.network().counters[topology.sink].received;
     for (const NodeIndex node : topology.nodes.indices()) {
         const NodeReport report = reportOn(world, node);
+        for (const auto& [name, count] : report.alive ? world.program(node)->counts() : NamedCounts())
+            summary.strategyCounts[name] += count;
         if (report.counters.sent > summary.busiestFrames) {
             summary.busiestFrames = report.counters.sent;
             summary.busiestNode = node;
         }
         if (node == topology.sink)
             continue;
+        summary.radioBusy += world.energy().radioBusy(report.counters);
         summary.peakMemory = std::max(summary.peakMemory, report.counters.peakMemory);
         std::ranges::transform(summary.energy.joules, report.energy.joules, summary.energy.joules.begin(), std::plus());
         if (!report.alive)
@@ -154,7 +158,9 @@ std::string summaryText(const Summary& summary) {
         line("Missed", breakdown(summary.totals.missed, missCauseNames, false));
     if (summary.totals.dropped.total() > 0)
         line("Dropped", breakdown(summary.totals.dropped, dropCauseNames, false));
-    if (!summary.strategyCounts.empty())
+    for (const auto& [label, remark] : setup.mainStage().network.remarks)
+        line(label, remark);
+    if (summary.strategyCounts.contains("tpsj.triggered"))
         line("Phase two", fmt::format("{} formed, {} injected", grouped(summary.count("tpsj.triggered")),
                                       grouped(summary.count("tpsj.injected"))));
     Names uses;

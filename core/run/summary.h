@@ -27,9 +27,12 @@ struct Summary {
     NetworkCounters totals;
     std::uint64_t busiestFrames = 0;
     NodeIndex busiestNode{};
+    /// Sent and received.
+    std::uint64_t sinkFrames = 0;
     /// Of the nodes that run on batteries, which the sink does not.
     EnergyByUse energy;
     std::uint64_t peakMemory = 0;
+    Seconds radioBusy{};
     /// Until the first battery is empty, if each node goes on as it has since the first epoch.
     std::optional<Seconds> lifetime;
     NodeIndex firstToDie{};

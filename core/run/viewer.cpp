@@ -20,9 +20,14 @@ std::optional<MarkView> markFor(const Event& event) {
     if (incidentOf(event) == Incident::NewParent)
         return MarkView{Kind::NewParent, event.as<event::ParentChanged>()->node,
                         event.as<event::ParentChanged>()->after};
-    if (const auto* decision = event.as<event::Decision>();
-        decision && decision->kind == event::Decision::Kind::Reading)
-        return MarkView{Kind::Chosen, decision->node};
+    using Decided = event::Decision::Kind;
+    for (const auto& [decided, kind] : {std::pair(Decided::Reading, Kind::Chosen),
+                                        {Decided::Congestion, Kind::Congestion},
+                                        {Decided::Repair, Kind::Repair},
+                                        {Decided::Activation, Kind::Activation}}) {
+        if (const auto* decision = event.as<event::Decision>(); decision && decision->kind == decided)
+            return MarkView{kind, decision->node};
+    }
     return std::nullopt;
 }
 
@@ -71,6 +76,7 @@ NetworkView Viewer::view(History& history, const ViewChoice& choice, const Focus
         if (const Program* program = world.program(node)) {
             const ProgramStatus status = program->status();
             view.parents[node] = status.parent;
+            program->draw(view.sketch, node);
             view.states[node] = status.depth || node == topology.sink ? NodeState::OnTree : NodeState::OffTree;
         }
         if (node != topology.sink)

@@ -1,12 +1,44 @@
 #include "sink/census.h"
 
 #include "io/csv_writer.h"
-#include "io/scenario_writer.h"
-
-#include <QJsonDocument>
-#include <QJsonObject>
+#include "io/network_tables.h"
+#include "model/connectivity.h"
+#include "model/layout.h"
 
 namespace motelens::sink {
+
+namespace {
+
+constexpr Metres usualLink{10};
+
+PerNode<Position> pinned(const Topology& topology, const Site& site) {
+    // Successive nodes turn by it, so that no two of a parent's children coincide.
+    constexpr double goldenAngle = 2.39996;
+    const Nodes& nodes = topology.nodes;
+    std::vector<Position> pins;
+    std::ranges::copy(site.pins | std::views::values, std::back_inserter(pins));
+    const Extent extent = Extent::of(pins);
+    const double across = std::max(extent.width(), extent.height());
+    const double apart = across > 0 ? across / (std::sqrt(pins.size()) + 1) : usualLink.count();
+    const PerNode<std::uint32_t> hops = Connectivity(topology.links).hopsFrom(topology.sink);
+    std::vector<NodeIndex> order;
+    std::ranges::copy(nodes.indices(), std::back_inserter(order));
+    std::ranges::stable_sort(order, {}, [&](NodeIndex node) { return hops[node]; });
+    PerNode<Position> positions(nodes.size());
+    for (const NodeIndex node : order) {
+        const auto links = topology.links.from(node);
+        const auto up = std::ranges::find_if(links, [&](const Link& link) { return hops[link.to] < hops[node]; });
+        const Position near = up == links.end() ? extent.centre() : positions[up->to];
+        const double angle = goldenAngle * raw(nodes.ids[node]);
+        const auto pin = site.pins.find(nodes.ids[node]);
+        positions[node] = pin != site.pins.end() ? pin->second
+                                                 : Position{roundedTo(near.x + apart * std::cos(angle), 0.01),
+                                                            roundedTo(near.y + apart * std::sin(angle), 0.01)};
+    }
+    return positions;
+}
+
+} // namespace
 
 void Census::add(Epoch epoch, const Report& reading) {
     const NodeId id = reading.node();
@@ -38,36 +70,49 @@ NodeId Census::root() const {
     return unused;
 }
 
-Scenario Census::scenario(Seconds period, const std::string& trace) const {
+Topology Census::topology(const Site& site) const {
     const NodeId sink = root();
-    auto links = links_;
+    auto pairs = links_;
+    Topology topology;
+    Nodes& nodes = topology.nodes;
     for (const auto& [id, node] : nodes_) {
+        nodes.ids.push_back(id);
         if (id != sink && node.parent.value_or(id) == id)
-            links.insert({{id, sink}, {sink, id}});
+            pairs.insert({{id, sink}, {sink, id}});
     }
-    CsvText table(Names{"from", "to", "delivery"});
-    for (const auto& [from, to] : links)
-        table.number(raw(from)).number(raw(to)).number(1).endRow();
+    if (!nodes_.contains(sink))
+        nodes.ids.insert(std::ranges::upper_bound(nodes.ids, sink), sink);
+    topology.sink = *nodes.find(sink);
+    std::vector<DirectedLink> links;
+    for (const auto& [from, to] : pairs)
+        links.push_back({*nodes.find(from), {*nodes.find(to)}});
+    topology.links = Links(nodes.size(), links);
+    nodes.placed = !site.pins.empty();
+    nodes.positions = nodes.placed ? pinned(topology, site) : layOut(topology.links, usualLink);
+    return topology;
+}
 
-    Scenario scenario;
-    scenario.title = "A captured network";
-    scenario.period = period;
-    scenario.data.file = trace;
-    scenario.topology.sink = sink;
-    if (links.empty())
-        scenario.topology.nodeTable = "id,x,y\n" + std::to_string(raw(sink)) + ",0,0\n";
-    else
-        scenario.topology.linkTable = table.take();
+Scenario Census::scenario(const Site& site) const {
+    const Topology network = topology(site);
+    Scenario scenario{
+        .title = "A captured network", .floorPlan = site.floorPlan, .tables = site.tables, .constants = site.constants};
+    scenario.topology.sink = network.nodes.ids[network.sink];
+    if (network.nodes.placed || network.size() == 1) {
+        Nodes nodes = network.nodes;
+        nodes.placed = true;
+        scenario.topology.nodeTable = nodeTableText(nodes);
+    }
+    if (network.size() > 1)
+        scenario.topology.linkTable = linkTableText(network.nodes, network.links);
+    for (TableSettings& table : scenario.tables) {
+        if (table.nodes)
+            std::erase_if(*table.nodes, [&](NodeId id) { return !network.nodes.find(id); });
+    }
     return scenario;
 }
 
-void Census::write(const std::string& folder, const Recording& readings, const StreamCounts& counts,
-                   Seconds period) const {
-    OutputFile trace(folder + "/readings.csv");
-    readings.readTrace([&](std::string_view piece) { trace.write(piece); });
-    trace.commit();
-
-    CsvWriter table(folder + "/nodes.csv", Names{"id", "parent", "readings", "first_epoch", "last_epoch"});
+std::uint64_t Census::writeNodes(const std::string& path) const {
+    CsvWriter table(path, Names{"id", "parent", "readings", "first_epoch", "last_epoch"});
     std::uint64_t total = 0;
     for (const auto& [id, node] : nodes_) {
         const auto ifHeard = [heard = node.readings > 0](Epoch epoch) {
@@ -84,14 +129,7 @@ void Census::write(const std::string& folder, const Recording& readings, const S
     }
     table.commit();
 
-    const auto json = [](std::uint64_t count) { return static_cast<qint64>(count); };
-    const QJsonObject summary{{"nodes", json(nodes_.size())},    {"readings", json(total)},
-                              {"period", period.count()},        {"bytes", json(counts.bytes)},
-                              {"packets", json(counts.packets)}, {"bad_frames", json(counts.badFrames)},
-                              {"lines", json(counts.lines)}};
-    writeFile(folder + "/summary.json", QJsonDocument(summary).toJson().toStdString());
-    if (total > 0)
-        writeFile(folder + "/captured.toml", scenarioText(scenario(period, "readings.csv")));
+    return total;
 }
 
 } // namespace motelens::sink

@@ -33,6 +33,12 @@ Connection::Connection(Source source, DecoderOptions options, Listener listener,
     connect(&retry_, &QTimer::timeout, this,
             source_.kind == Source::Kind::Serial ? &Connection::openPort : &Connection::openSocket);
     retry_.start(0);
+    typist_.callOnTimeout([this] {
+        if (untyped_.empty())
+            return typist_.stop();
+        write(viewOf(QByteArray::fromStdString(untyped_.front() + '\n')));
+        untyped_.erase(untyped_.begin());
+    });
 }
 
 Connection::~Connection() {
@@ -51,6 +57,13 @@ void Connection::send(Bytes packet) {
         return sender_.send(std::move(packet));
     packet.insert(packet.begin(), static_cast<std::uint8_t>(packet.size()));
     write(packet);
+}
+
+void Connection::type(Names lines) {
+    // The shell has a buffer of one line.
+    constexpr std::chrono::milliseconds pause{400};
+    untyped_ = std::move(lines);
+    typist_.start(pause);
 }
 
 std::optional<Seconds> Connection::silence() const {
@@ -89,7 +102,7 @@ void Connection::openSocket() {
 }
 
 void Connection::begin() {
-    hasConnected_ = true;
+
     decoder_.restart();
     if (source_.kind == Source::Kind::Forwarder)
         write(ForwarderReader::greeting);
@@ -109,7 +122,7 @@ void Connection::write(ByteView bytes) {
     // Acks that the other end does not read must not pile up.
     constexpr qint64 mostWaiting = 1 << 16;
     if (device_ && device_->bytesToWrite() < mostWaiting)
-        device_->write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
+        device_->write(arrayOf(bytes));
 }
 
 void Connection::say(const std::string& state) {

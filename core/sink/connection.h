@@ -18,9 +18,11 @@ public:
     ~Connection() override;
 
     void send(Bytes packet);
+    /// Types them at the mote's shell, with a pause before each, in place of any that are still to be typed.
+    void type(Names lines);
 
     const Decoder& decoder() const { return decoder_; }
-    bool hasConnected() const { return hasConnected_; }
+
     /// Nothing before the first byte.
     std::optional<Seconds> silence() const;
 
@@ -40,8 +42,10 @@ private:
     Sender sender_;
     QIODevice* device_ = nullptr;
     QTimer retry_;
+    Names untyped_;
+    QTimer typist_;
     std::string state_;
-    bool hasConnected_ = false;
+
     std::optional<std::chrono::steady_clock::time_point> lastByte_;
 };
 

@@ -24,6 +24,8 @@ void blankFirstMViz(Report& report) {
 
 Decoder::Decoder(Protocol protocol, DecoderOptions options, Listener listener)
     : protocol_(protocol), options_(std::move(options)), listener_(std::move(listener)) {
+    if (options_.format == Format::Oscilloscope)
+        std::ranges::move(oscilloscopeLayouts(), std::back_inserter(options_.layouts));
     options_.layouts.insert(options_.layouts.end(), stockLayouts().begin(), stockLayouts().end());
 }
 
@@ -50,7 +52,7 @@ void Decoder::feed(ByteView bytes) {
         if (protocol_ == Protocol::Forwarder) {
             if (const auto packet = forwarder_.take(byte))
                 takePacket(*packet);
-        } else if (const auto frame = frames_.take(byte)) {
+        } else if (const auto frame = hasFrames(options_.format) ? frames_.take(byte) : std::nullopt) {
             text_.discard();
             takeFrame(*frame);
         } else if (!frames_.inPacket()) {
@@ -85,7 +87,8 @@ void Decoder::takePacket(ByteView packet) {
             if (byte != 0)
                 takeText(printed_, byte);
         }
-    } else if (listener_.console) {
+    } else if (const bool taken = message && listener_.unknown && listener_.unknown(*message);
+               !taken && listener_.console) {
         listener_.console(message
                               ? fmt::format("no layout for type 0x{:02x} with {}: {:02x}", raw(message->type),
                                             counted(message->payload.size(), "byte"), fmt::join(message->payload, " "))
@@ -98,7 +101,7 @@ void Decoder::takeText(LineSplitter& splitter, std::uint8_t byte) {
     if (!line)
         return;
     ++counts_.lines;
-    if (auto report = lines_.decode(*line))
+    if (auto report = lines_.decode(*line, options_.format))
         tell(std::move(*report));
     else if (listener_.console)
         listener_.console(*line);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sink/format.h"
 #include "sink/framing.h"
 #include "sink/layout.h"
 #include "sink/lines.h"
@@ -13,6 +14,11 @@ inline ByteView viewOf(const QByteArray& bytes) {
     return {reinterpret_cast<const std::uint8_t*>(bytes.constData()), static_cast<std::size_t>(bytes.size())};
 }
 
+inline QByteArray arrayOf(ByteView bytes) {
+    // Never null, which SQLite would store as NULL.
+    return {bytes.empty() ? "" : reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes)};
+}
+
 /// How a source's bytes are cut up.
 enum class Protocol : std::uint8_t { FramesOrLines, Forwarder };
 
@@ -20,6 +26,7 @@ struct DecoderOptions {
     /// Tried before the stock ones.
     std::vector<Layout> layouts;
     const SensorProfile* sensor = nullptr;
+    Format format = Format::Automatic;
 };
 
 /// Any of these may be left empty.
@@ -33,6 +40,8 @@ struct Listener {
     /// Each piece before it is decoded, and an empty one at each restart.
     std::function<void(ByteView)> bytes;
     std::function<void(std::uint8_t sequence)> ack;
+    /// Is offered each active message that no layout fits, and says whether it took it.
+    std::function<bool(const ActiveMessage&)> unknown;
 };
 
 struct StreamCounts {

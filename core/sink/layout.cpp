@@ -16,6 +16,20 @@ constexpr MessageType samplesType{0x93};
 constexpr std::size_t headerBytes = 8;
 constexpr std::size_t longestPayload = 255 - headerBytes;
 
+constexpr std::uint32_t broadcast = 0xffff;
+
+/// Big-endian, as nesC's network types are.
+void appendWord(Bytes& bytes, std::int64_t word) {
+    bytes.push_back(static_cast<std::uint8_t>(word >> 8));
+    bytes.push_back(static_cast<std::uint8_t>(word));
+}
+
+Names sampling(const Names& rest) {
+    Names fields{"version:u16", "interval:u16", "id:u16", "count:u16"};
+    fields.insert(fields.end(), rest.begin(), rest.end());
+    return fields;
+}
+
 Place placeOf(const std::string& path, const toml::node& node) {
     return {path, node.source().begin.line};
 }
@@ -50,7 +64,19 @@ std::optional<ActiveMessage> ActiveMessage::in(ByteView packet) {
     if (packet.size() < headerBytes || packet[0] != 0)
         return std::nullopt;
     // As on a mote, the frame gives the payload's length, and the header's own length and group are not trusted.
-    return ActiveMessage{MessageType{packet[7]}, NodeId{packet[3] * 256U + packet[4]}, packet.subspan(headerBytes)};
+    const std::uint32_t destination = packet[1] * 256U + packet[2];
+    return ActiveMessage{MessageType{packet[7]}, NodeId{packet[3] * 256U + packet[4]}, packet.subspan(headerBytes),
+                         destination == broadcast ? std::nullopt : std::optional(NodeId{destination})};
+}
+
+Bytes ActiveMessage::packet() const {
+    constexpr std::uint8_t usualGroup = 0x22;
+    Bytes bytes{0};
+    appendWord(bytes, destination ? raw(*destination) : broadcast);
+    appendWord(bytes, raw(source));
+    ByteWriter(bytes).append(std::array{static_cast<std::uint8_t>(payload.size()), usualGroup, raw(type)});
+    ByteWriter(bytes).append(payload);
+    return bytes;
 }
 
 Layout::Layout(std::string name, MessageType type, const Names& fields, const Place& place)
@@ -118,11 +144,6 @@ std::vector<Report> Layout::decode(const ActiveMessage& message) const {
 }
 
 const std::vector<Layout>& stockLayouts() {
-    const auto sampling = [](const Names& rest) {
-        Names fields{"version:u16", "interval:u16", "id:u16", "count:u16"};
-        fields.insert(fields.end(), rest.begin(), rest.end());
-        return fields;
-    };
     static const Names ctpDebug{"event:u8", "a:u16", "b:u16", "c:u16", "seq:u16"};
     static const std::vector<Layout> layouts{
         {"Oscilloscope", samplesType, sampling({"reading:u16[10]?"})},
@@ -141,21 +162,37 @@ const std::vector<Layout>& stockLayouts() {
 }
 
 Bytes oscilloscopeCommand(const Report& latest, TinyOsTicks interval) {
-    constexpr std::uint8_t payloadBytes = 28;
-    constexpr std::uint8_t usualGroup = 0x22;
-    Bytes packet{0, 0xff, 0xff, 0, 0, payloadBytes, usualGroup, raw(samplesType)};
+    Bytes payload;
     // Nodes adopt the settings of a higher version.
-    for (const Value field : {latest["version"] + 1, interval.count()}) {
-        packet.push_back(static_cast<std::uint8_t>(std::lround(field) >> 8));
-        packet.push_back(static_cast<std::uint8_t>(std::lround(field)));
-    }
-    packet.resize(headerBytes + payloadBytes);
-    return packet;
+    appendWord(payload, std::llround(latest["version"]) + 1);
+    appendWord(payload, std::llround(interval.count()));
+    payload.resize(ActiveMessage::usualPayload);
+    return ActiveMessage{samplesType, {}, payload}.packet();
 }
 
-std::vector<Layout> readLayouts(const std::string& path) {
-    constexpr std::size_t mostBytes = 1 << 20;
-    const toml::table file = parseToml(readText(path, mostBytes), path, true);
+std::vector<Layout> oscilloscopeLayouts() {
+    constexpr std::size_t fixedBytes = 8;
+    std::vector<Layout> layouts;
+    for (std::size_t readings = 1; fixedBytes + 2 * readings <= longestPayload; ++readings)
+        layouts.emplace_back("Oscilloscope", samplesType, sampling({fmt::format("reading:u16[{}]?", readings)}));
+    return layouts;
+}
+
+Bytes MVizSample::packet() const {
+    constexpr std::int64_t failed = 0xffff;
+    constexpr std::int64_t perfectLink = 10;
+    const auto word = [](Value value) {
+        return isNull(value) ? failed : std::llround(std::clamp(value, 0.0, failed - 1.0));
+    };
+    Bytes payload;
+    for (const std::int64_t field : std::initializer_list<std::int64_t>{0, word(interval.count()), raw(origin), count,
+                                                                        word(reading), etx, perfectLink, raw(parent)})
+        appendWord(payload, field);
+    return ActiveMessage{samplesType, {}, payload}.packet();
+}
+
+std::vector<Layout> parseLayouts(const std::string& text, const std::string& path) {
+    const toml::table file = parseToml(text, path, true);
     allowOnly({"message"}, file, path);
     const toml::array* messages = file["message"].as_array();
     if (!messages || !messages->is_array_of_tables())

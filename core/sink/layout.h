@@ -10,13 +10,19 @@ enum class MessageType : std::uint8_t {};
 using TinyOsTicks = std::chrono::duration<double, std::ratio<1, 1024>>;
 
 struct ActiveMessage {
+    /// What firmware has room for, unless it was built otherwise.
+    static constexpr std::size_t usualPayload = 28;
+
     MessageType type{};
     /// The last hop, where the firmware sets it at all. Most put the node in the payload.
     NodeId source{};
     ByteView payload;
+    /// Nothing for a broadcast.
+    std::optional<NodeId> destination;
 
     /// Nothing for another kind of packet.
     static std::optional<ActiveMessage> in(ByteView packet);
+    Bytes packet() const;
 };
 
 /// The fields of one kind of active message, which is known by its type and length.
@@ -56,7 +62,22 @@ const std::vector<Layout>& stockLayouts();
 /// The packet that has Oscilloscope's nodes sample at another interval. `latest` is a report from one of them.
 Bytes oscilloscopeCommand(const Report& latest, TinyOsTicks interval);
 
-/// A TOML file of `[[message]]` tables. Throws InputError.
-std::vector<Layout> readLayouts(const std::string& path);
+/// Oscilloscope's own, for firmware that was built with any number of readings in a message.
+std::vector<Layout> oscilloscopeLayouts();
+
+/// What an MViz root passes on. ETX is in tenths.
+struct MVizSample {
+    TinyOsTicks interval;
+    NodeId origin{};
+    std::int64_t count = 0;
+    Value reading = null;
+    std::uint32_t etx = 0;
+    NodeId parent{};
+
+    Bytes packet() const;
+};
+
+/// The text of a TOML file of `[[message]]` tables. Throws InputError.
+std::vector<Layout> parseLayouts(const std::string& text, const std::string& path);
 
 } // namespace motelens::sink

@@ -119,14 +119,16 @@ std::optional<Report> LineDecoder::csv(const QString& line) {
     return std::nullopt;
 }
 
-std::optional<Report> LineDecoder::decode(const std::string& line) {
-    if (trimmed(line).starts_with('{'))
-        return json(line);
+std::optional<Report> LineDecoder::decode(const std::string& line, Format format) {
     const QString text = qt(line);
-    if (text.contains('='))
+    const bool guesses = format == Format::Automatic;
+    // A log puts a time or a level in front of the object.
+    if (format == Format::Json || (guesses && trimmed(line).starts_with('{')))
+        return json(line.substr(std::min(line.find('{'), line.size())));
+    if (format == Format::KeyValue || (guesses && text.contains('=')))
         return keysAndValues(text);
-    auto report = collectView(text);
-    return report ? report : csv(text);
+    auto report = guesses || format == Format::CollectView || format == Format::Rime ? collectView(text) : std::nullopt;
+    return !report && (guesses || format == Format::Csv) ? csv(text) : report;
 }
 
 } // namespace motelens::sink

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/scenario.h"
+#include "sink/format.h"
 #include "sink/report.h"
 
 #include <QString>
@@ -22,7 +23,7 @@ private:
 /// node.
 class LineDecoder {
 public:
-    std::optional<Report> decode(const std::string& line);
+    std::optional<Report> decode(const std::string& line, Format format);
 
 private:
     std::optional<Report> csv(const QString& line);

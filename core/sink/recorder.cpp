@@ -6,25 +6,22 @@
 namespace motelens::sink {
 namespace {
 
-constexpr auto forwarderName = "forwarder";
 constexpr std::size_t mostStatements = 256;
-/// With the table's own and the built-in ones, a trace must stay within its limit.
-constexpr auto mostColumns = static_cast<qsizetype>(limits::columns - 10);
-
-QString columnFor(const std::string& field) {
-    return qt(field == "time" || field == "format" || field == "epoch" || field == "rowid" ? "sent_" + field : field);
-}
 
 } // namespace
 
-Recorder::Recorder(const std::string& path, Protocol protocol) : file_(path, Recording::Mode::Create) {
-    file_.run(
-        QString("INSERT INTO source VALUES ('%1')").arg(protocol == Protocol::Forwarder ? forwarderName : "serial"));
+Recorder::Recorder(const std::string& path, const StreamSettings& settings) : file_(path, Recording::Mode::Create) {
+    QSqlQuery insert = file_.prepare("INSERT INTO source VALUES (?, ?, ?, ?, ?, ?)");
+    for (const QVariant& value :
+         QVariantList{settings.protocol == Protocol::Forwarder ? "forwarder" : "serial", qt(settings.format),
+                      qt(settings.sensor), settings.period ? settings.period->count() : null, qt(settings.layouts),
+                      qt(settings.query)})
+        insert.addBindValue(value);
+    file_.run(insert);
 }
 
 void Recorder::add(HostTime arrival, ByteView bytes) {
-    pieces_.emplace_back(
-        arrival, QByteArray(bytes.empty() ? "" : reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes)));
+    pieces_.emplace_back(arrival, arrayOf(bytes));
 }
 
 void Recorder::add(std::optional<HostTime> arrival, Epoch epoch, const Report& reading) {
@@ -44,8 +41,8 @@ Recorder::Insertion& Recorder::insertionFor(const Report& report) {
     QStringList names;
     std::vector<std::size_t> fields;
     for (std::size_t index = 0; index < report.fields.size(); ++index) {
-        const QString name = columnFor(report.fields[index].name);
-        if (!columns_.contains(name) && columns_.size() < mostColumns) {
+        const QString name = qt(columnName(report.fields[index].name));
+        if (!columns_.contains(name) && std::cmp_less(columns_.size(), Report::mostColumns)) {
             file_.run("ALTER TABLE readings ADD COLUMN \"" + name + "\" REAL");
             columns_ << name;
         }
@@ -80,19 +77,6 @@ void Recorder::save() {
         file_.run(query);
     }
     file_.run("COMMIT");
-}
-
-Replay::Replay(const std::string& path) : file_(path, Recording::Mode::Open) {
-    QSqlQuery source = file_.run("SELECT protocol FROM source");
-    protocol_ = file_.next(source) && source.value(0) == forwarderName ? Protocol::Forwarder : Protocol::FramesOrLines;
-}
-
-void Replay::play(Decoder& decoder, const std::function<void(HostTime)>& arriving) const {
-    for (QSqlQuery pieces = file_.run("SELECT time, data FROM bytes ORDER BY rowid"); file_.next(pieces);) {
-        arriving(HostTime(Seconds(pieces.value(0).toDouble())));
-        const QByteArray bytes = pieces.value(1).toByteArray();
-        bytes.isEmpty() ? decoder.restart() : decoder.feed(viewOf(bytes));
-    }
 }
 
 } // namespace motelens::sink

@@ -8,10 +8,22 @@
 
 namespace motelens::sink {
 
+/// How a stream is to be understood. A recording keeps this, so that it replays as it was heard.
+struct StreamSettings {
+    Protocol protocol{};
+    /// Each of these may be empty.
+    std::string format;
+    std::string sensor;
+    std::optional<Seconds> period;
+    /// The text of a file of layouts.
+    std::string layouts;
+    std::string query;
+};
+
 /// Gathers a capture, and adds it to a new recording at each `save`. Only that and the constructor throw.
 class Recorder {
 public:
-    Recorder(const std::string& path, Protocol protocol);
+    Recorder(const std::string& path, const StreamSettings& settings);
 
     /// No bytes mark a new connection.
     void add(HostTime arrival, ByteView bytes);
@@ -41,21 +53,6 @@ private:
     std::vector<Reading> readings_;
     QStringList columns_{"id"};
     std::map<std::string, Insertion> insertions_;
-};
-
-/// Reads a recording's bytes back.
-class Replay {
-public:
-    /// Throws InputError.
-    explicit Replay(const std::string& path);
-
-    Protocol protocol() const { return protocol_; }
-    /// Feeds it all to the decoder, saying before each piece when it arrived.
-    void play(Decoder& decoder, const std::function<void(HostTime)>& arriving) const;
-
-private:
-    Recording file_;
-    Protocol protocol_{};
 };
 
 } // namespace motelens::sink

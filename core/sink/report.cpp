@@ -1,6 +1,7 @@
 #include "sink/report.h"
 
 #include "io/table_columns.h"
+#include "model/schema.h"
 
 #include <algorithm>
 
@@ -37,6 +38,11 @@ std::string fieldName(std::string_view heading) {
     if (name.empty() || !isLetter(name.front()) || !std::ranges::all_of(name, isAllowed))
         name.clear();
     return name;
+}
+
+std::string columnName(const std::string& field) {
+    const bool taken = field == "format" || field == "rowid" || (field != "id" && isReservedColumnName(field));
+    return taken ? "sent_" + field : field;
 }
 
 } // namespace motelens::sink

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/ids.h"
+#include "model/input_limits.h"
 #include "model/units.h"
 #include "model/value.h"
 
@@ -21,6 +22,8 @@ std::optional<NodeId> asNode(Value value);
 /// What one packet or line says, or one of the samples in it.
 struct Report {
     static constexpr std::size_t mostFields = 64;
+    /// Over all of a stream. With the built-in ones, a trace must stay within its limit.
+    static constexpr std::size_t mostColumns = limits::columns - 10;
 
     std::string format;
     std::vector<Field> fields;
@@ -43,5 +46,8 @@ struct Report {
 
 /// A heading or key as a field's name; empty if it cannot be one.
 std::string fieldName(std::string_view heading);
+
+/// The column that a field is stored and queried as: its name, with `sent_` in front if that is a built-in column's.
+std::string columnName(const std::string& field);
 
 } // namespace motelens::sink

@@ -4,6 +4,7 @@
 
 #include <QFile>
 #include <QFileInfo>
+#include <QSerialPortInfo>
 
 #include <fmt/format.h>
 #include <map>
@@ -11,19 +12,19 @@
 namespace motelens::sink {
 namespace {
 
+const std::map<std::string, std::int32_t> platforms{
+    {"mica", 19'200},        {"mica2dot", 19'200}, {"mica2", 57'600},   {"micaz", 57'600},  {"iris", 57'600},
+    {"eyesifx", 57'600},     {"telos", 115'200},   {"telosb", 115'200}, {"tmote", 115'200}, {"tinynode", 115'200},
+    {"intelmote2", 115'200}, {"shimmer", 115'200}, {"ucmini", 115'200}};
+
 std::int32_t baudOf(const QString& rate) {
-    static const std::map<std::string, std::int32_t> platforms{
-        {"mica", 19'200},        {"mica2dot", 19'200}, {"mica2", 57'600},   {"micaz", 57'600},  {"iris", 57'600},
-        {"eyesifx", 57'600},     {"telos", 115'200},   {"telosb", 115'200}, {"tmote", 115'200}, {"tinynode", 115'200},
-        {"intelmote2", 115'200}, {"shimmer", 115'200}, {"ucmini", 115'200}};
     if (rate.toInt() > 0)
         return rate.toInt();
     const std::string name = rate.toLower().toStdString();
     if (platforms.contains(name))
         return platforms.at(name);
-    Names names;
-    std::ranges::copy(platforms | std::views::keys, std::back_inserter(names));
-    throw InputError({}, fmt::format("{} is not a baud rate or a platform{}", inQuotes(name), suggestion(name, names)));
+    throw InputError(
+        {}, fmt::format("{} is not a baud rate or a platform{}", inQuotes(name), suggestion(name, platformNames())));
 }
 
 } // namespace
@@ -45,19 +46,19 @@ Source Source::parse(const std::string& text) {
     throw InputError({}, inQuotes(text) + " is not a file, serial@DEVICE:RATE, sf@HOST:PORT or network@HOST:PORT");
 }
 
-Decoder decodeCapture(const std::string& path, DecoderOptions options, Listener listener) {
-    constexpr qint64 pieceBytes = 1 << 16;
-    QFile file(qt(path));
-    if (!file.open(QIODevice::ReadOnly))
-        throw InputError({path}, "the file cannot be read: " + file.errorString().toStdString());
-    // A greeting, a length, and the zero that begins an active message.
-    const QByteArray start = file.peek(4);
-    const bool forwarded = start.size() == 4 && start.startsWith("U ") && start.back() == '\0';
-    Decoder decoder(forwarded ? Protocol::Forwarder : Protocol::FramesOrLines, std::move(options), std::move(listener));
-    for (QByteArray piece; !(piece = file.read(pieceBytes)).isEmpty();)
-        decoder.feed(viewOf(piece));
-    decoder.endLines();
-    return decoder;
+Names platformNames() {
+    Names names;
+    std::ranges::copy(platforms | std::views::keys, std::back_inserter(names));
+    return names;
+}
+
+std::vector<SerialPort> serialPorts() {
+    QList<QSerialPortInfo> found = QSerialPortInfo::availablePorts();
+    std::ranges::stable_partition(found, &QSerialPortInfo::hasVendorIdentifier);
+    std::vector<SerialPort> ports;
+    for (const QSerialPortInfo& port : found)
+        ports.push_back({port.systemLocation().toStdString(), port.description().toStdString()});
+    return ports;
 }
 
 } // namespace motelens::sink

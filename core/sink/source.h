@@ -19,7 +19,15 @@ struct Source {
     static Source parse(const std::string& text);
 };
 
-/// Decodes a whole capture, of a serial line or of a SerialForwarder, and returns the decoder. Throws InputError.
-Decoder decodeCapture(const std::string& path, DecoderOptions options, Listener listener);
+/// The platforms whose names stand for baud rates.
+Names platformNames();
+
+struct SerialPort {
+    std::string path;
+    std::string description;
+};
+
+/// Those on USB first, since motes are.
+std::vector<SerialPort> serialPorts();
 
 } // namespace motelens::sink

@@ -11,7 +11,8 @@ namespace {
 /// The attribute `v` of a 12 by 12 grid: a row for each epoch, a value for each node.
 Rows generate(const std::string& settings, int epochs, const Names& overrides = {}) {
     const auto setup =
-        setUp("[topology]\nkind='grid'\nrows=12\ncolumns=12\nspacing=5\n[attributes.v]\n" + settings, overrides);
+        setUp("epochs = 100000\n[topology]\nkind='grid'\nrows=12\ncolumns=12\nspacing=5\n[attributes.v]\n" + settings,
+              overrides);
     const ColumnIndex column = setup->deployment->schema().find("v").value();
     Rows rows(static_cast<std::size_t>(epochs));
     EpochReadings readings;

@@ -1,4 +1,5 @@
 #include "model/random.h"
+#include "sink/replay.h"
 #include "sink/source.h"
 #include "support/heard.h"
 
@@ -20,8 +21,12 @@ Bytes hex(const char* text) {
 Heard decoded(const QByteArray& bytes, DecoderOptions options = {}) {
     Heard heard;
     const Folder folder;
-    heard.status =
-        qt(decodeCapture(folder.write("capture", bytes.toStdString()), std::move(options), heard.listener()).status());
+    Replay replay(folder.write("capture", bytes.toStdString()));
+    Decoder decoder(replay.settings().protocol, std::move(options), heard.listener());
+    while (const auto piece = replay.next())
+        decoder.feed(viewOf(piece->bytes));
+    decoder.endLines();
+    heard.status = qt(decoder.status());
     return heard;
 }
 
@@ -98,9 +103,8 @@ private slots:
     }
 
     void aUsersOwnLayout() {
-        const Folder folder;
-        const auto layouts = readLayouts(folder.write(
-            "l.toml", "[[message]]\nname='Mine'\ntype=0x50\nfields=['T:i16le', '_:u8', 'f:f32', 'reading:u16[2]?']"));
+        const auto layouts = parseLayouts(
+            "[[message]]\nname='Mine'\ntype=0x50\nfields=['T:i16le', '_:u8', 'f:f32', 'reading:u16[2]?']", "l.toml");
         const Heard heard =
             decoded(framed("00 FFFF 0009 0B 22 50 FEFF 00 3FC00000 0800 FFFF") + framed("00 FFFF 0009 01 22 50 AB"),
                     {layouts, &sensorProfile("telosb-voltage")});
@@ -109,7 +113,7 @@ private slots:
         QCOMPARE(heard.console, QStringList{"no layout for type 0x50 with 1 byte: ab"});
 
         const auto errorIn = [&](const std::string& text) {
-            return errorOf([&] { readLayouts(folder.write("l.toml", "[[message]]\n" + text)); });
+            return errorOf([&] { parseLayouts("[[message]]\n" + text, "l.toml"); });
         };
         QCONTAINS(errorIn("type=1\nfields=['a:u17']"), "l.toml:3: 'a:u17' should be a name, a colon");
         QCONTAINS(errorIn("type=300\nfields=['a:u8']"), "l.toml:1: a message needs a type from 0 to 255");
@@ -161,3 +165,4 @@ private slots:
 
 QTEST_GUILESS_MAIN(DecoderTest)
 #include "decoder_test.moc"
+#include "sink/replay.h"

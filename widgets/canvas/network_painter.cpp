@@ -43,11 +43,13 @@ public:
         painter_.setRenderHint(QPainter::Antialiasing);
         paintCutLinks();
         paintRanges();
+        paintSketch(false);
         if (scene_.overlay && &view_ == &scene_.snapshot.main())
             std::ranges::for_each(scene_.overlay->journeys, [this](const Journey& journey) { paintJourney(journey); });
         if (scene_.layers.packets)
             forSomeInSight(view_.packets, &PacketView::from, [this](const PacketView& packet) { paintPacket(packet); });
         crowded_ ? paintDots() : paintNodes();
+        paintSketch(true);
         paintEmphasis();
     }
 
@@ -148,6 +150,22 @@ private:
         painter_.drawLines(edges);
     }
 
+    void paintSketch(bool overNodes) {
+        QPolygonF points;
+        for (const Sketch::Shape& shape : view_.sketch.shapes) {
+            const bool isOver = shape.style == Sketch::Style::Tag || shape.style == Sketch::Style::Pale;
+            if (isOver != overNodes || radius_ < (isOver ? 5 : 1.6) || !scene_.layers.shows(*shape.layer) ||
+                std::ranges::none_of(shape.nodes, [this](NodeIndex node) { return inSight(node); }))
+                continue;
+            points.clear();
+            std::ranges::transform(shape.nodes, std::back_inserter(points),
+                                   [this](NodeIndex node) { return points_[node]; });
+            painter_.setRenderHint(QPainter::Antialiasing, !crowded_);
+            paintShape(painter_, scene_, shape, points, radius_);
+        }
+        painter_.setRenderHint(QPainter::Antialiasing);
+    }
+
     void paintCutLinks() {
         painter_.setPen(QPen(theme_.danger, radius_ > 4 ? 1.5 : 0, Qt::DotLine));
         for (const auto& [a, b] : view_.cutLinks) {
@@ -245,6 +263,7 @@ private:
                 continue;
             const QColor fill = fillOf(node);
             const NodeState state = view_.states[node];
+            painter_.setOpacity(view_.presence.empty() ? 1 : view_.presence[node]);
             if (scene_.vector || node == topology_.sink || near_.size() <= mostDrawnFinely)
                 paintNode(painter_, theme_, points_[node], radius_, fill, state, node == topology_.sink);
             else
@@ -257,6 +276,7 @@ private:
             painter_.drawText(QRectF(points_[node] - QPointF(40, 20), QSizeF(80, 40)), Qt::AlignCenter,
                               QString::number(raw(topology_.nodes.ids[node])));
         }
+        painter_.setOpacity(1);
     }
 
     void paintDots() {
@@ -308,7 +328,7 @@ private:
         forSomeInSight(scene_.layers.packets ? view_.marks : std::vector<MarkView>(), &MarkView::node,
                        [this](const MarkView& mark) {
                            const QPointF at = points_[mark.node];
-                           if (mark.kind == MarkView::Kind::Chosen || mark.kind == MarkView::Kind::NewParent)
+                           if (mark.kind == MarkView::Kind::Chosen || mark.kind >= MarkView::Kind::NewParent)
                                paintMark(painter_, theme_, mark.kind, at,
                                          radius_ + (mark.kind == MarkView::Kind::Chosen ? 2.5 : 5));
                            else

@@ -39,6 +39,13 @@ struct Layers {
     bool tree = true;
     bool packets = true;
     bool labels = true;
+    /// The sketch's layers that the user has turned on or off.
+    std::map<std::string, bool, std::less<>> chosen;
+
+    bool shows(const Sketch::Layer& layer) const {
+        const auto found = chosen.find(layer.name);
+        return found == chosen.end() ? layer.shownAtFirst : found->second;
+    }
 };
 
 /// What is worked out once for each network, to draw it and to find nodes on it.
@@ -105,6 +112,9 @@ QFont sceneFont(double scale = 1);
 QPointF packetPoint(const PacketView& packet, const Nodes& nodes, const Projection& pane);
 
 void paintNetwork(QPainter& painter, const Scene& scene, const NetworkView& view, const Projection& pane);
+/// `points` are the places of its nodes.
+void paintShape(QPainter& painter, const Scene& scene, const Sketch::Shape& shape, const QPolygonF& points,
+                double radius);
 void paintLegend(QPainter& painter, const Scene& scene, const QRectF& area);
 void paintMark(QPainter& painter, const Theme& theme, MarkView::Kind kind, QPointF at, double radius);
 void paintNode(QPainter& painter, const Theme& theme, QPointF at, double radius, const QColor& fill, NodeState state,

@@ -5,6 +5,7 @@
 #include <QPainterPath>
 
 #include <numbers>
+#include <set>
 
 /// The shapes that stand for nodes and what happens to them, and the legend that explains them.
 namespace motelens {
@@ -75,6 +76,35 @@ std::vector<std::pair<QString, Swatch>> keysOf(const Scene& scene) {
         if (inAnyView([state = state](const NetworkView& view) { return std::ranges::count(view.states, state) > 0; }))
             node(name, state, false);
     }
+    if (std::ranges::any_of(scene.snapshot.main().presence, [](float presence) { return presence < 1; })) {
+        keys.emplace_back("silent", [&theme](QPainter& painter, QPointF at, double radius) {
+            painter.setOpacity(0.3);
+            paintNode(painter, theme, at, radius * 0.9, theme.accent, NodeState::OnTree, false);
+            painter.setOpacity(1);
+        });
+    }
+    std::set<const Sketch::Layer*> explained;
+    for (const NetworkView& view : scene.snapshot.views) {
+        for (const Sketch::Shape& shape : view.sketch.shapes) {
+            if (!explained.insert(shape.layer).second || !scene.layers.shows(*shape.layer))
+                continue;
+            keys.emplace_back(qt(shape.layer->name), [&scene, &shape](QPainter& painter, QPointF at, double radius) {
+                const QColor& colour = scene.theme.seriesColour(shape.layer->colour);
+                painter.setPen(QPen(colour, 1.8,
+                                    shape.style == Sketch::Style::DashedPath || shape.style == Sketch::Style::Pale
+                                        ? Qt::DotLine
+                                        : Qt::SolidLine));
+                painter.setBrush(Qt::NoBrush);
+                if (shape.style <= Sketch::Style::DashedPath)
+                    painter.drawLine(at - QPointF(radius + 1, 0), at + QPointF(radius + 1, 0));
+                else if (shape.style == Sketch::Style::Outline || shape.style == Sketch::Style::Tag)
+                    painter.drawRoundedRect(
+                        QRectF(at - QPointF(radius, radius * 0.7), at + QPointF(radius, radius * 0.7)), 2, 2);
+                else
+                    painter.drawEllipse(at, radius, radius);
+            });
+        }
+    }
     if (!scene.snapshot.main().cutLinks.empty())
         line("cut link", QPen(theme.danger, 1.5, Qt::DotLine));
     if (!scene.snapshot.main().critical.empty())
@@ -96,7 +126,8 @@ std::vector<std::pair<QString, Swatch>> keysOf(const Scene& scene) {
             });
         }
     }
-    constexpr std::array markNames{"reading chosen", "collision", "frame lost", "dropped", "new parent"};
+    constexpr std::array markNames{"reading chosen", "collision", "frame lost", "dropped",
+                                   "new parent",     "congested", "repair",     "activation"};
     for (std::uint8_t kind = 0; scene.layers.packets && kind < markNames.size(); ++kind) {
         if (inAnyView([&](const NetworkView& view) {
                 return std::ranges::count(view.marks, MarkView::Kind{kind}, &MarkView::kind) > 0;
@@ -144,6 +175,13 @@ void paintMark(QPainter& painter, const Theme& theme, MarkView::Kind kind, QPoin
     case MarkView::Kind::Drop:
         return painter.drawPolygon(
             QPolygonF({at + QPointF(-radius, -radius), at + QPointF(radius, -radius), at + QPointF(0, radius)}));
+    case MarkView::Kind::Congestion:
+    case MarkView::Kind::Repair:
+    case MarkView::Kind::Activation:
+        painter.setBrush(Qt::NoBrush);
+        painter.setPen(QPen(kind == MarkView::Kind::Congestion ? theme.danger : theme.highlight, 2));
+        return painter.drawPolygon(star(at, radius * 1.1, radius * (kind == MarkView::Kind::Repair ? 1.1 : 0.85),
+                                        kind == MarkView::Kind::Repair ? 3 : 10));
     default:
         painter.setBrush(Qt::NoBrush);
         painter.setPen(kind == MarkView::Kind::Chosen ? QPen(theme.colourOf(Traffic::Data), 2)

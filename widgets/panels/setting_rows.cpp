@@ -93,6 +93,8 @@ bool settingMatters(const std::string& key, const Scenario& scenario) {
         return kind == TopologyKind::Grid;
     if (key == "topology.spacing")
         return kind == TopologyKind::Grid || kind == TopologyKind::Line;
+    if (key == "topology.shuffle")
+        return kind.has_value();
     if (key == "topology.nodes")
         return kind && kind != TopologyKind::Grid;
     if (among({"topology.degree", "topology.clusters"}))

@@ -36,7 +36,7 @@ void SinkProgram::sendNextQuery(Port& port) {
 
 void SinkProgram::onEpoch(Port& port) {
     if (startDueQuery(port)) {
-        earlierCounts_ = counts();
+        earlierCounts_ = ownCounts();
         task_ = (*queries_)[query().number].network.sinkTask;
     }
     TreeProgram::onEpoch(port);
@@ -48,7 +48,7 @@ void SinkProgram::onEpoch(Port& port) {
     if (!port.sensing() || query().isIdle())
         return;
     port.setTimer(Timer::Wave, wave.start(port.epoch()) - Duration(1));
-    if ((*queries_)[query().number].plan->aggregate())
+    if ((*queries_)[query().number].plan->closesEpochs())
         port.setTimer(Timer::Close, open_[port.epoch()] = wave.close(port.epoch()));
 }
 
@@ -73,6 +73,8 @@ void SinkProgram::onTimer(Port& port, Timer timer) {
         return;
     case Timer::Collected:
         return task_->onCollected(port, *this);
+    case Timer::SinkTask:
+        return task_->onTimer(port, *this);
     case Timer::Close:
         return closeDueEpochs(port);
     default:
@@ -127,12 +129,19 @@ ProgramStatus SinkProgram::status() const {
 
 std::vector<StateTable> SinkProgram::tables(const MoteConfig& config, const PerNode<NodeId>& ids, Epoch now) const {
     std::vector<StateTable> tables;
-    task_->describe(tables, config, now);
+    task_->describe(tables, config, ids, now);
     std::ranges::move(TreeProgram::tables(config, ids, now), std::back_inserter(tables));
     return tables;
 }
 
 NamedCounts SinkProgram::counts() const {
+    NamedCounts all = ownCounts();
+    for (const auto& [name, count] : TreeProgram::counts())
+        all[name] += count;
+    return all;
+}
+
+NamedCounts SinkProgram::ownCounts() const {
     NamedCounts counts = earlierCounts_;
     for (const auto& [name, count] : task_->counts())
         counts[name] += count;

@@ -34,6 +34,7 @@ private:
     void accept(Port& port, std::size_t number, RowView reading, Sides sides);
     bool runsIn(std::size_t number, Epoch epoch) const;
     void closeDueEpochs(Port& port);
+    NamedCounts ownCounts() const;
 
     std::shared_ptr<const std::vector<SinkQuery>> queries_;
     std::size_t queriesSent_ = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/topology.h"
 #include "net/polymorphic.h"
 #include "routing/collector.h"
 
@@ -12,6 +13,8 @@ class Task {
 public:
     virtual ~Task() = default;
 
+    /// The node has the query, and its first epoch has come or is the next.
+    virtual void onStart(Port&, TreeProgram&) {}
     virtual void onEpoch(Port&, TreeProgram&) {}
     virtual void onReading(Port&, TreeProgram&, RowView) {}
     /// Returns the last epoch in which a node that missed the bulletin would still want it.
@@ -19,6 +22,13 @@ public:
     /// For kinds of message that are the strategy's own.
     virtual void onMessage(Port&, TreeProgram&, const Incoming&) {}
     virtual void onTimer(Port&, TreeProgram&) {}
+    /// A message of such a kind that did not get through.
+    virtual void onReturned(Port& port, TreeProgram&, const Returned& message) {
+        port.countDrop(message.cause, message.envelope, message.payload);
+    }
+    virtual void onQueueFree(Port&, TreeProgram&) {}
+    /// Counts what is lost with the node.
+    virtual void onFailure(Port&) const {}
 
     // At the sink only.
     /// Sees each reading that arrives, and says on which sides it enters the answer.
@@ -30,8 +40,9 @@ public:
     virtual std::size_t memory() const { return 0; }
     /// Whether the answer still waits for something that it will do.
     virtual bool busy() const { return false; }
-    virtual void describe(std::vector<StateTable>&, const MoteConfig&, Epoch) const {}
+    virtual void describe(std::vector<StateTable>&, const MoteConfig&, const PerNode<NodeId>&, Epoch) const {}
     virtual NamedCounts counts() const { return {}; }
+    virtual void draw(Sketch&, NodeIndex /*self*/) const {}
 };
 
 /// The query as nodes get it. A strategy that tells its nodes more derives from this.
@@ -52,6 +63,10 @@ struct NodeQuery : Cargo {
     bool isIdle() const { return selections.size() == 1 && selections[0].isConstant() && selections[0].value == 0; }
     /// One of the strategy's own bulletins, in words.
     virtual std::string describeBulletin(ByteView, const MoteConfig&) const { return {}; }
+    /// One of its own kinds of message in a few words, such as "a search for node 3".
+    virtual std::string describeMessage(MessageKind, ByteView, const Topology&) const { return {}; }
+    /// The tuples in such a message.
+    virtual Bytes tuplesIn(MessageKind, ByteView) const { return {}; }
 
     void write(ByteWriter& out, const MoteConfig& config, std::uint32_t treeDepth) const;
     void read(ByteReader& in, const MoteConfig& config);
@@ -75,6 +90,12 @@ struct NetworkPlan {
     std::string waveName = "Collection";
     /// Whether the sink reports phase-two windows.
     bool hasWindows = false;
+    /// What the planner worked out, for summary.json, by dotted name.
+    std::map<std::string, double> figures;
+    /// Lines for the summary, each with its label.
+    std::vector<std::pair<std::string, std::string>> remarks;
+    /// Time that it needs before the first epoch, beyond that for the tree and the query.
+    Duration setUpTime{};
 };
 
 /// Has nodes apply the plan's selections, and send only what is read after them.

@@ -39,6 +39,7 @@ bool TreeProgram::startDueQuery(Port& port) {
     task_ = query_->makeTask(port.config());
     tree_.setFirstDepth(query_->wave.treeDepth());
     collector_.load(port, tree_, query_);
+    task_->onStart(port, *this);
     return true;
 }
 
@@ -127,12 +128,16 @@ void TreeProgram::onReturned(Port& port, const Returned& message) {
     tree_.onReturned(port, message);
     if (message.envelope.kind == MessageKind::Tuples || message.envelope.kind == MessageKind::Partials)
         collector_.onReturned(port, message);
+    else if (isStrategys(message.envelope.kind) && task_ && message.envelope.query == query_->number)
+        task_->onReturned(port, *this, message);
     else
         port.countDrop(message.cause, message.envelope, message.payload);
     settle(port);
 }
 
 void TreeProgram::onQueueFree(Port& port) {
+    if (task_)
+        task_->onQueueFree(port, *this);
     settle(port);
 }
 
@@ -143,12 +148,19 @@ ProgramStatus TreeProgram::status() const {
 
 void TreeProgram::onFailure(Port& port) const {
     collector_.reportLoss(port);
+    if (task_)
+        task_->onFailure(port);
+}
+
+void TreeProgram::draw(Sketch& sketch, NodeIndex self) const {
+    if (task_)
+        task_->draw(sketch, self);
 }
 
 std::vector<StateTable> TreeProgram::tables(const MoteConfig& config, const PerNode<NodeId>& ids, Epoch now) const {
     std::vector<StateTable> tables;
     if (task_)
-        task_->describe(tables, config, now);
+        task_->describe(tables, config, ids, now);
     if (isSink())
         return tables;
     StateTable& table = tables.emplace_back(StateTable{"Neighbour table", {"node", "depth", "cost", "state"}});

@@ -19,6 +19,8 @@ public:
 
     bool isSink() const { return tree_.isSink(); }
     const NodeQuery& query() const { return *query_; }
+    const Tree& tree() const { return tree_; }
+    Tree& tree() { return tree_; }
     /// Sends a reading to the sink.
     virtual void submit(Port& port, RowView reading, Sides sides);
     /// Sends a bulletin to every node's task, this one's included. For the sink.
@@ -34,10 +36,10 @@ public:
     ProgramStatus status() const override;
     void onFailure(Port& port) const override;
     std::vector<StateTable> tables(const MoteConfig& config, const PerNode<NodeId>& ids, Epoch now) const override;
-    NamedCounts counts() const override { return {}; }
+    NamedCounts counts() const override { return task_ ? task_->counts() : NamedCounts(); }
+    void draw(Sketch& sketch, NodeIndex self) const override;
 
 protected:
-    const Tree& tree() const { return tree_; }
     void publishAs(Port& port, std::uint8_t firstByte, ByteView body);
     /// Switches to the query that this epoch belongs to. False if it already runs that one.
     bool startDueQuery(Port& port);

@@ -98,7 +98,8 @@ public:
     }
     bool busy() const override { return !outgoing_.empty(); }
 
-    void describe(std::vector<StateTable>& tables, const MoteConfig& config, Epoch) const override {
+    void describe(std::vector<StateTable>& tables, const MoteConfig& config, const PerNode<NodeId>&,
+                  Epoch) const override {
         StateTable& table = tables.emplace_back(StateTable{"Flooded readings", {"epoch", "readings"}});
         for (const auto& [epoch, triggers] : triggers_)
             table.rows.push_back({std::to_string(epoch.number()), std::to_string(triggers.ids.size())});

@@ -58,7 +58,8 @@ public:
                                [](std::size_t bytes, const Active& query) { return bytes + query.bytes; });
     }
 
-    void describe(std::vector<StateTable>& tables, const MoteConfig& config, Epoch) const override {
+    void describe(std::vector<StateTable>& tables, const MoteConfig& config, const PerNode<NodeId>&,
+                  Epoch) const override {
         StateTable& table = tables.emplace_back(StateTable{"Active queries", {"sends", "epochs"}});
         if (!phaseOneOver_) {
             const auto name = [&](Side, ColumnIndex index) { return config.schema[index].name; };

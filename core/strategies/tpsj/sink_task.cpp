@@ -119,7 +119,8 @@ void SinkTask::carryOut(Port& port, TreeProgram& program, const std::vector<Chan
     }
 }
 
-void SinkTask::describe(std::vector<StateTable>& tables, const MoteConfig& config, Epoch now) const {
+void SinkTask::describe(std::vector<StateTable>& tables, const MoteConfig& config, const PerNode<NodeId>&,
+                        Epoch now) const {
     StateTable& table = tables.emplace_back(StateTable{"Phase-two queries", {"query", "sends", "epochs", "state"}});
     for (const auto& [queries, state] :
          {std::pair(&scheduler_.injected(), "active"), {&scheduler_.delayed(), "delayed"}}) {

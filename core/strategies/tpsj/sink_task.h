@@ -15,7 +15,8 @@ public:
     void onCollected(Port& port, TreeProgram& program) override;
 
     bool busy() const override { return !triggers_.empty(); }
-    void describe(std::vector<StateTable>& tables, const MoteConfig& config, Epoch now) const override;
+    void describe(std::vector<StateTable>& tables, const MoteConfig& config, const PerNode<NodeId>&,
+                  Epoch now) const override;
     NamedCounts counts() const override;
 
 private:
