@@ -9,6 +9,7 @@
 #include <QChartView>
 #include <QGraphicsLayout>
 #include <QHorizontalStackedBarSeries>
+#include <QLineSeries>
 #include <QVBoxLayout>
 #include <QValueAxis>
 
@@ -20,16 +21,62 @@ QString label(const std::string& text) {
     return qt(text).toHtmlEscaped();
 }
 
-/// `compact` is for a low pane, where the title and the category axis would take the bars' room.
-QChart* makeChart(const ChartData& data, const Theme& theme, bool compact) {
-    const QFont font = sceneFont(compact ? 0.92 : 1.1);
-    auto* chart = new QChart;
+QColor colourOf(const ChartData& data, const ChartData::Series& series, const Theme& theme) {
+    return series.colour ? theme.colourOf(*series.colour)
+                         : theme.seriesColour(static_cast<std::size_t>(&series - data.series.data()));
+}
+
+/// The left axis and the bottom one.
+using Axes = std::pair<QAbstractAxis*, QAbstractAxis*>;
+
+QValueAxis* axisOver(const ChartData& data, std::vector<double> ChartData::Series::*numbers, int ticks) {
+    double least = null, greatest = null;
+    for (const ChartData::Series& series : data.series) {
+        for (const double number : series.*numbers) {
+            least = std::fmin(least, number);
+            greatest = std::fmax(greatest, number);
+        }
+    }
+    auto* axis = new QValueAxis;
+    axis->setLabelFormat("%.8g");
+    axis->setTruncateLabels(false);
+    if (isNull(least))
+        return axis;
+    const double step = greatest > least ? roundStep((greatest - least) / ticks) : 1;
+    const double first = std::floor(least / step), last = std::max(std::ceil(greatest / step), first + 1);
+    axis->setRange(first * step, last * step);
+    axis->setTickCount(static_cast<int>(last - first) + 1);
+    return axis;
+}
+
+Axes addLines(QChart* chart, const ChartData& data, const Theme& theme, bool compact) {
+    for (const ChartData::Series& series : data.series) {
+        QList<QPointF> points;
+        std::ranges::transform(series.positions, series.values, std::back_inserter(points),
+                               [](double x, double y) { return QPointF(x, y); });
+        auto* line = new QLineSeries;
+        line->setName(label(series.name));
+        line->replace(points);
+        line->setPen(QPen(colourOf(data, series, theme), 1.5));
+        chart->addSeries(line);
+    }
+    QValueAxis* up = axisOver(data, &ChartData::Series::values, compact ? 3 : 6);
+    QValueAxis* across = axisOver(data, &ChartData::Series::positions, 6);
+    up->setTitleText(label(data.valueTitle));
+    if (compact)
+        across->setLabelFormat(label(lowered(data.categoryTitle)).replace('%', "%%") + " %.8g");
+    else
+        across->setTitleText(label(data.categoryTitle));
+    return {up, across};
+}
+
+Axes addBars(QChart* chart, const ChartData& data, const Theme& theme, bool compact) {
     auto* bars = new QHorizontalStackedBarSeries;
     std::vector<double> totals(data.categories.size());
     for (const ChartData::Series& series : data.series) {
         auto* set = new QBarSet(label(series.name));
         set->append(QList<qreal>(series.values.rbegin(), series.values.rend()));
-        set->setColor(theme.colourOf(series.colour));
+        set->setColor(colourOf(data, series, theme));
         set->setBorderColor(theme.paper);
         bars->append(set);
         std::ranges::transform(totals, series.values, totals.begin(), std::plus());
@@ -50,8 +97,15 @@ QChart* makeChart(const ChartData& data, const Theme& theme, bool compact) {
     values->setTickCount(static_cast<int>(std::ceil(most / step)) + 1);
     values->setLabelFormat("%.0f");
     values->setTitleText(label(data.valueTitle));
-    for (const auto& [axis, side] :
-         {std::pair<QAbstractAxis*, Qt::Alignment>(categories, Qt::AlignLeft), {values, Qt::AlignBottom}}) {
+    return {categories, values};
+}
+
+/// `compact` is for a low pane, where the title and the category axis would take the bars' room.
+QChart* makeChart(const ChartData& data, const Theme& theme, bool compact) {
+    const QFont font = sceneFont(compact ? 0.92 : 1.1);
+    auto* chart = new QChart;
+    const auto [left, bottom] = (data.kind == ChartData::Kind::Lines ? addLines : addBars)(chart, data, theme, compact);
+    for (const auto& [axis, side] : {std::pair(left, Qt::AlignLeft), {bottom, Qt::AlignBottom}}) {
         axis->setLabelsFont(font);
         axis->setTitleFont(font);
         axis->setLabelsColor(theme.text);
@@ -59,13 +113,17 @@ QChart* makeChart(const ChartData& data, const Theme& theme, bool compact) {
         axis->setGridLineColor(theme.rule);
         axis->setLinePenColor(theme.faint);
         chart->addAxis(axis, side);
-        bars->attachAxis(axis);
+        for (QAbstractSeries* series : chart->series())
+            series->attachAxis(axis);
     }
     chart->setTitle(compact ? "" : label(data.title));
     chart->setTitleFont(sceneFont(1.25));
     chart->setTitleBrush(theme.text);
-    chart->legend()->setAlignment(compact ? Qt::AlignRight : Qt::AlignBottom);
+    chart->legend()->setAlignment(compact && data.kind == ChartData::Kind::StackedBars ? Qt::AlignRight
+                                  : compact                                            ? Qt::AlignTop
+                                                                                       : Qt::AlignBottom);
     chart->legend()->setFont(font);
+    chart->legend()->layout()->setContentsMargins(0, 0, 0, 0);
     chart->legend()->setLabelColor(theme.text);
     chart->setBackgroundBrush(theme.paper);
     chart->setBackgroundRoundness(0);
@@ -90,6 +148,14 @@ ChartData transmissionChart(const std::vector<Summary>& runs) {
 }
 
 void exportChart(const std::string& path, const ChartData& data) {
+    if (lowered(path).ends_with(".csv") && data.kind == ChartData::Kind::Lines) {
+        CsvWriter file(path, Names{"series", data.categoryTitle, data.valueTitle});
+        for (const ChartData::Series& series : data.series) {
+            for (std::size_t index = 0; index < series.values.size(); ++index)
+                file.row().text(series.name).number(series.positions[index]).number(series.values[index]).endRow();
+        }
+        return file.commit();
+    }
     if (lowered(path).ends_with(".csv")) {
         Names headings{"strategy"};
         std::ranges::transform(data.series, std::back_inserter(headings), &ChartData::Series::name);
@@ -128,7 +194,7 @@ void ChartView::setChartData(ChartData shown) {
     data_ = std::move(shown);
     const std::unique_ptr<QChart> old(view_->chart());
     view_->setChart(makeChart(data_, Theme::of(palette()), true));
-    view_->chart()->setVisible(!data_.categories.empty());
+    view_->chart()->setVisible(!data_.series.empty());
     view_->setBackgroundBrush(Theme::of(palette()).paper);
 }
 

@@ -9,12 +9,16 @@ class QChartView;
 /// All use of Qt Charts is behind this header.
 namespace motelens {
 
-/// Stacked bars, one for each category.
 struct ChartData {
+    enum class Kind : std::uint8_t { StackedBars, Lines };
+
     struct Series {
         std::string name;
-        Traffic colour{};
+        /// Without one, it gets the next of the theme's series colours.
+        std::optional<Traffic> colour;
         std::vector<double> values;
+        /// For lines: where each value lies along the other axis.
+        std::vector<double> positions;
     };
 
     std::string title;
@@ -22,6 +26,7 @@ struct ChartData {
     std::string valueTitle;
     Names categories;
     std::vector<Series> series;
+    Kind kind = Kind::StackedBars;
 };
 
 /// The frames that each strategy sends, by what they are counted as.

@@ -23,7 +23,6 @@ constexpr std::chrono::milliseconds saveInterval{200};
 /// Short, so that a file's end is noticed at once.
 constexpr std::chrono::milliseconds fileTurn{5};
 constexpr std::chrono::seconds statusInterval{10};
-constexpr std::size_t mostLayoutBytes = 1 << 20;
 
 volatile std::sig_atomic_t interrupted = 0;
 
@@ -47,17 +46,12 @@ void keepListening(const CommandLine& line, std::chrono::milliseconds turn, cons
 CaptureOptions optionsFrom(const CommandLine& line) {
     const std::string usual = qEnvironmentVariable("MOTECOM").toStdString();
     const auto text = [&](const QString& option) { return line.has(option) ? line.required(option) : ""; };
-    CaptureOptions options{motelens::sink::Source::parse(line.hasFile() || usual.empty() ? line.file() : usual),
-                           {{},
-                            text("format"),
-                            text("sensor"),
-                            std::optional<Seconds>(line.positive("period")),
-                            line.has("layouts") ? readText(text("layouts"), mostLayoutBytes) : "",
-                            text("query")},
-                           text("layouts"),
-                           line.positive("speed"),
-                           text("record"),
-                           std::optional<Seconds>(line.positive("interval"))};
+    CaptureOptions options{
+        motelens::sink::Source::parse(line.hasFile() || usual.empty() ? line.file() : usual),
+        {{}, text("format"), text("sensor"), std::optional<Seconds>(line.positive("period")), {}, text("query")},
+        line.positive("speed"),
+        text("record"),
+        std::optional<Seconds>(line.positive("interval"))};
     const bool isFile = options.source.kind == motelens::sink::Source::Kind::File;
     if (isFile && (line.has("record") || line.has("interval")))
         line.fail("--record and --interval are for a live source");
@@ -67,6 +61,8 @@ CaptureOptions optionsFrom(const CommandLine& line) {
         line.fail("--speed is for a recording");
     if (line.has("query"))
         parse(options.stream.query);
+    if (line.has("layouts"))
+        options.useLayouts(text("layouts"));
     if (line.has("site")) {
         const Scenario scenario = readScenario(text("site"));
         options.site = Site::of(scenario, Loader().topology(scenario)->nodes);

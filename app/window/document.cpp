@@ -50,6 +50,7 @@ QString Document::name() const {
 }
 
 void Document::replace(ScenarioFile file, bool unsaved) {
+    emit aboutToBeReplaced();
     file_ = std::move(file);
     known_ = {};
     history_.clear();

@@ -37,6 +37,7 @@ public:
     const Nodes& nodes();
 
 signals:
+    void aboutToBeReplaced();
     void replaced();
     void edited();
     /// Its name or whether it is modified.

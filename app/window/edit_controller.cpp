@@ -1,5 +1,6 @@
 #include "app/window/edit_controller.h"
 
+#include "app/window/live_feed.h"
 #include "io/network_edits.h"
 #include "io/network_tables.h"
 #include "widgets/canvas/canvas.h"
@@ -33,7 +34,7 @@ EditController::EditController(const Workspace& workspace, Document& document, E
 }
 
 void EditController::attempt(const std::function<void()>& act) const {
-    if (canvas_.snapshot())
+    if (canvas_.snapshot() && !engine_.live())
         workspace_.notice->guard(act);
 }
 
@@ -54,12 +55,22 @@ void EditController::addCommands() {
     redo->setShortcuts({Qt::CTRL | Qt::SHIFT | Qt::Key_Z, Qt::CTRL | Qt::Key_Y});
     menu->addActions({undo, redo});
     workspace_.window->addActions({undo, redo});
+    connect(&engine_, &Engine::liveChanged, this, [=](bool live) {
+        undo->setVisible(!live);
+        redo->setVisible(!live);
+    });
     menu->addSeparator();
 
     // These act on the canvas's selection, so their keys must not fire from a table or a form.
     auto* context = new QMenu(&canvas_);
-    const auto onSelection = [&](const QString& text, const QKeySequence& key, const std::function<void()>& act) {
-        QAction* action = workspace_.add(menu, text, key, [this, act] { attempt(act); });
+    const auto onSelection = [&](const QString& text, const QKeySequence& key, const std::function<void()>& act,
+                                 bool edits = true) {
+        QAction* action = workspace_.add(menu, text, key, [this, act] {
+            if (canvas_.snapshot())
+                act();
+        });
+        if (edits)
+            connect(&engine_, &Engine::liveChanged, action, &QAction::setDisabled);
         workspace_.window->removeAction(action);
         action->setShortcutContext(Qt::WidgetShortcut);
         canvas_.addAction(action);
@@ -72,9 +83,12 @@ void EditController::addCommands() {
     onSelection("&Copy", QKeySequence::Copy, [this] { copy(); });
     onSelection("&Paste", QKeySequence::Paste, [this] { paste(); });
     onSelection("&Delete", QKeySequence::Delete, [this] { removeSelected(); });
-    onSelection("Select &All", QKeySequence::SelectAll, [this] { canvas_.select(canvas_.nodes().ids); });
-    onSelection("Select &Next Node", Qt::Key_N, [this] { canvas_.selectNeighbour(1); });
-    onSelection("Select Pre&vious Node", Qt::Key_P, [this] { canvas_.selectNeighbour(-1); });
+    onSelection(
+        "Select &All", QKeySequence::SelectAll, [this] { canvas_.select(canvas_.nodes().ids); }, false);
+    onSelection(
+        "Select &Next Node", Qt::Key_N, [this] { canvas_.selectNeighbour(1); }, false);
+    onSelection(
+        "Select Pre&vious Node", Qt::Key_P, [this] { canvas_.selectNeighbour(-1); }, false);
     menu->addSeparator();
     context->addSeparator();
     onSelection("&Fail or Revive Selected", Qt::SHIFT | Qt::Key_X, [this] { toggleAlive(canvas_.selection()); });
@@ -84,6 +98,7 @@ void EditController::addCommands() {
     });
     QMenu* tables = menu->addMenu("Put Selected in Ta&ble");
     context->addMenu(tables);
+    connect(&engine_, &Engine::liveChanged, tables, &QWidget::setDisabled);
     connect(tables, &QMenu::aboutToShow, this, [this, tables] { fillTableMenu(tables); });
     connect(&canvas_, &Canvas::menuRequested, context, [context](QPoint at) { context->popup(at); });
     workspace_.add(menu, "Lay a F&loor Plan\u2026", {}, [this] { layFloorPlan(); });
@@ -103,6 +118,12 @@ void EditController::addTools() {
         workspace_.toolsBar->addAction(action);
     }
     group->actions().front()->trigger();
+    connect(&engine_, &Engine::liveChanged, this, [group](bool live) {
+        group->actions().front()->trigger();
+        // The first two select and pan.
+        for (QAction* action : group->actions().mid(2))
+            action->setEnabled(!live);
+    });
     QAction* snap = workspace_.addToggle(
         workspace_.editMenu, "&Snap to Grid", false, [this](bool on) { canvas_.setSnapping(on); }, Qt::Key_G);
     snap->setIcon(icon("snap"));
@@ -115,6 +136,12 @@ void EditController::connectCanvas() {
         editNodes("Place Node", [&](Nodes& nodes) { canvas_.select({edits::addNode(nodes, at)}); });
     });
     connect(&canvas_, &Canvas::moveRequested, this, [this](Position by) {
+        if (engine_.live()) {
+            canvas_.holdStill();
+            canvas_.showDrag(std::nullopt);
+            return engine_.live()->command(
+                [ids = canvas_.selection(), by](sink::Monitor& monitor) { monitor.move(ids, by); });
+        }
         editNodes("Move", [&](Nodes& nodes) { edits::moveNodes(nodes, canvas_.selection(), by.x, by.y); });
     });
     connect(&canvas_, &Canvas::sinkRequested, this, [this](NodeId node) {
@@ -169,6 +196,8 @@ void EditController::connectForms() {
     connect(workspace_.nodes, &NodePanel::edited, this,
             [this](const std::function<void(Nodes&)>& change) { editNodes("Edit Nodes", change); });
     connect(workspace_.query, &QueryEditor::edited, this, [this](const QString& text) {
+        if (engine_.live())
+            return;
         document_.edit(
             "Edit Query", [&](Scenario& edited) { edited.query.text = text.toStdString(); }, true);
     });
@@ -245,16 +274,19 @@ void EditController::layFloorPlan() {
                                                       "Pictures (*.png *.jpg *.jpeg *.bmp *.svg)");
     if (path.isEmpty())
         return;
-    const Extent extent = Extent::of(document_.nodes().positions);
+    const Extent extent =
+        Extent::of(engine_.live() && canvas_.snapshot() ? canvas_.nodes().positions : document_.nodes().positions);
     bool accepted = false;
     const double width = QInputDialog::getDouble(workspace_.window, "Floor Plan", "How wide is the picture, in metres?",
                                                  std::max(std::ceil(extent.width()), 20.0), 0.01, 1e6, 2, &accepted);
     if (!accepted)
         return;
-    document_.edit("Lay a Floor Plan", [&](Scenario& edited) {
-        edited.floorPlan = {path.toStdString(), Metres(std::floor(extent.least.x)), Metres(std::floor(extent.least.y)),
-                            Metres(width)};
-    });
+    const FloorPlanSettings plan{path.toStdString(), Metres(std::floor(extent.least.x)),
+                                 Metres(std::floor(extent.least.y)), Metres(width)};
+    if (engine_.live())
+        engine_.live()->command([plan](sink::Monitor& monitor) { monitor.layFloorPlan(plan); });
+    else
+        document_.edit("Lay a Floor Plan", [&](Scenario& edited) { edited.floorPlan = plan; });
     canvas_.fit();
     workspace_.settings->reveal("floor_plan");
 }
@@ -311,6 +343,8 @@ void EditController::disturb(Position centre, Metres radius) {
 }
 
 void EditController::showTimelineMenu(QPoint at, Epoch epoch, std::optional<std::size_t> event) {
+    if (engine_.live())
+        return;
     auto* menu = new QMenu(workspace_.timeline);
     menu->setAttribute(Qt::WA_DeleteOnClose);
     const auto add = [&](const QString& name, const std::function<void(Scenario&)>& change) {

@@ -1,5 +1,6 @@
 #include "app/window/engine.h"
 
+#include "app/window/live_feed.h"
 #include "run/comparison.h"
 #include "widgets/panels/descriptions.h"
 
@@ -11,7 +12,19 @@ Engine::~Engine() {
     worker_.stop();
 }
 
+void Engine::setLive(LiveFeed* feed) {
+    ++opened_;
+    worker_.cancelAll();
+    live_ = feed;
+    choice_.page.reset();
+    if (live_)
+        live_->choose(choice_);
+    emit liveChanged(live_ != nullptr);
+}
+
 void Engine::post(const QString& kind, Worker::Job job) {
+    if (live_)
+        return;
     worker_.post(kind, [this, job = std::move(job), choice = choice_, opened = opened_](const KeepGoing& keepGoing) {
         job(keepGoing);
         if (!player_ || (!worker_.isLast() && !keepGoing(1)))
@@ -33,6 +46,8 @@ void Engine::command(const QString& kind, Command command) {
 
 void Engine::choose(const std::function<void(ViewChoice&)>& change) {
     change(choice_);
+    if (live_)
+        live_->choose(choice_);
     post("view", [](const KeepGoing&) {});
 }
 

@@ -7,6 +7,8 @@
 
 namespace motelens {
 
+class LiveFeed;
+
 /// Runs the player on a thread of its own. The window sends it commands and gets snapshots back.
 class Engine : public QObject {
     Q_OBJECT
@@ -19,6 +21,10 @@ public:
 
     Worker& worker() { return worker_; }
     const ViewChoice& choice() const { return choice_; }
+
+    /// While there is a feed, the player rests and the views' choices go to the feed.
+    void setLive(LiveFeed* feed);
+    LiveFeed* live() const { return live_; }
 
     /// With `afresh` it starts from set-up, and otherwise keeps its place.
     void load(const Scenario& scenario, bool afresh);
@@ -40,6 +46,8 @@ public:
     }
 
 signals:
+    void liveChanged(bool live);
+    void attributesHeard(const motelens::Names& attributes);
     /// `problem` is a fault in the query, in which case the set-up runs none.
     void loaded(const std::shared_ptr<const motelens::Setup>& setup, const QString& problem,
                 const motelens::Names& warnings);
@@ -53,6 +61,7 @@ private:
     void loadOnWorker(Scenario scenario, const std::string& rival, const KeepGoing& keepGoing);
 
     ViewChoice choice_;
+    LiveFeed* live_ = nullptr;
     std::string rival_;
     /// Counts the scenarios opened, so that word of an earlier one is ignored.
     std::uint64_t opened_ = 0;

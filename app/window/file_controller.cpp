@@ -2,6 +2,7 @@
 
 #include "io/import/import.h"
 #include "io/pcap_writer.h"
+#include "io/recording.h"
 #include "io/result_files.h"
 #include "widgets/canvas/canvas.h"
 #include "widgets/chart.h"
@@ -87,24 +88,26 @@ void FileController::addExports() {
         });
     });
     QAction* chart = add("Chart", pictureFilters + ";;CSV (*.csv)", [this](const std::string& path) {
-        if (workspace_.chart->chartData().categories.empty())
+        if (workspace_.chart->chartData().series.empty())
             throw std::runtime_error("There is no chart yet. Open the Charts tab to run each strategy.");
         exportChart(path, workspace_.chart->chartData());
         workspace_.say("Exported to " + qt(path));
     });
     connect(workspace_.exportChartButton, &QPushButton::clicked, chart, &QAction::trigger);
-    add("Results of the Whole Run", {}, [=](const std::string& path) {
+    QAction* results = add("Results of the Whole Run", {}, [=](const std::string& path) {
         inForeground(path, [&](const auto& setup, const KeepGoing& keepGoing) {
             if (Run run(setup, true); run.finish(keepGoing))
                 writeResultFiles(path, run.simulation, run.results, keepGoing);
         });
     });
-    add("Frames of the Whole Run", "Packet capture (*.pcap)", [=](const std::string& path) {
+    QAction* frames = add("Frames of the Whole Run", "Packet capture (*.pcap)", [=](const std::string& path) {
         inForeground(path, [&](const auto& setup, const KeepGoing& keepGoing) {
             if (PcapWriter capture(path, setup); Run(setup, false, &capture).finish(keepGoing))
                 capture.commit();
         });
     });
+    for (QAction* ofRun : {results, frames})
+        connect(&engine_, &Engine::liveChanged, ofRun, &QAction::setDisabled);
     add("Positions and Links", "CSV (*.csv);;GraphML (*.graphml)", [=](const std::string& path) {
         inForeground(path, [&](const auto& setup, const KeepGoing&) { exportNetwork(path, setup->topology()); });
     });
@@ -137,6 +140,11 @@ void FileController::open(const QString& path) {
     if (path.isEmpty())
         return;
     const QString whole = QFileInfo(path).absoluteFilePath();
+    if (Recording::isOne(whole.toStdString()) || path.endsWith(".bin", Qt::CaseInsensitive) ||
+        path.endsWith(".log", Qt::CaseInsensitive)) {
+        openCapture(whole);
+        return rememberRecent(whole);
+    }
     if (!path.endsWith(".toml", Qt::CaseInsensitive))
         return import(whole);
     ScenarioFile file;
@@ -157,7 +165,7 @@ void FileController::import(const QString& path) {
         if (dialog.exec() != QDialog::Accepted)
             return;
         options.data = dialog.settings();
-        if (dialog.keepsNetwork()) {
+        if (dialog.keepsNetwork() && !engine_.live()) {
             return document_.edit("Import Readings", [&](Scenario& scenario) {
                 scenario.data = options.data;
                 scenario.attributes.clear();

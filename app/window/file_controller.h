@@ -17,6 +17,9 @@ public:
     /// Asks about unsaved work. False if the user would rather stay.
     bool mayDiscard();
 
+    /// Is given the recordings and captures that the user opens.
+    std::function<void(const QString&)> openCapture;
+
 private:
     void addExports();
     void import(const QString& path);

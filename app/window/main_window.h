@@ -2,6 +2,7 @@
 
 #include "app/window/edit_controller.h"
 #include "app/window/file_controller.h"
+#include "app/window/live_controller.h"
 #include "app/window/playback_controller.h"
 #include "app/window/presenter.h"
 #include "app/window/view_controller.h"
@@ -18,6 +19,7 @@ public:
 
     const Workspace& workspace() const { return workspace_; }
     Document& document() { return document_; }
+    const LiveController& live() const { return live_; }
     /// Whether anything is still being worked out.
     bool isBusy() { return engine_.worker().isBusy() || presenter_.isBusy(); }
 
@@ -39,6 +41,7 @@ private:
     PlaybackController playback_;
     ViewController view_;
     Presenter presenter_;
+    LiveController live_;
 };
 
 } // namespace motelens

@@ -1,5 +1,6 @@
 #include "app/window/playback_controller.h"
 
+#include "app/window/live_feed.h"
 #include "widgets/canvas/canvas.h"
 #include "widgets/panels/arrangement.h"
 #include "widgets/panels/notice_bar.h"
@@ -35,6 +36,8 @@ PlaybackController::PlaybackController(const Workspace& workspace, Engine& engin
     ticker_.setTimerType(Qt::PreciseTimer);
     connect(&ticker_, &QTimer::timeout, this, &PlaybackController::tick);
     connect(workspace.timeline, &Timeline::seekRequested, this, [this](EpochPoint point) {
+        if (engine_.live())
+            return showLive(point);
         move("seek", [point](Player& player, const KeepGoing& keepGoing) {
             const double whole = std::floor(point.count());
             const Epoch epoch(std::llround(whole));
@@ -50,10 +53,17 @@ PlaybackController::PlaybackController(const Workspace& workspace, Engine& engin
 void PlaybackController::addStepping() {
     QMenu* menu = workspace_.runMenu;
     const auto seek = [this](Epoch epoch) {
-        return [=, this] { move("seek", [=](Player& player, const KeepGoing& go) { player.seekEndOf(epoch, go); }); };
+        return [=, this] {
+            if (engine_.live())
+                return showLive(epoch == endOfTime ? std::nullopt : std::optional(pointOf(epoch)));
+            move("seek", [=](Player& player, const KeepGoing& go) { player.seekEndOf(epoch, go); });
+        };
     };
     const auto step = [this](void (Player::*direction)(StepUnit)) {
         return [=, this] {
+            if (const Snapshot* shown = workspace_.canvas->snapshot(); shown && engine_.live())
+                return showLive(pointOf(epochAt(shown->clock) + Epochs(direction == &Player::stepBack ? -1 : 1)) +
+                                EpochPoint(0.999));
             move({}, [=, unit = static_cast<StepUnit>(unit_->currentIndex())](Player& player, auto&) {
                 (player.*direction)(unit);
             });
@@ -63,7 +73,7 @@ void PlaybackController::addStepping() {
         workspace_.add(menu, "Go to the St&art", Qt::CTRL | Qt::Key_Home, seek(Epoch(-endOfTime.number())), "start");
     QAction* back = workspace_.add(menu, "Step &Back", Qt::Key_Comma, step(&Player::stepBack), "back");
     play_ = workspace_.add(
-        menu, "&Play or Pause", Qt::Key_Space, [this] { isPlaying() ? pause() : play(); }, "play");
+        menu, "&Play or Pause", Qt::Key_Space, [this] { playOrPause(); }, "play");
     QAction* forward = workspace_.add(menu, "Step &Forward", Qt::Key_Period, step(&Player::stepForward), "forward");
     QAction* end = workspace_.add(menu, "Go to the &End", Qt::CTRL | Qt::Key_End, seek(endOfTime), "end");
     menu->addSeparator();
@@ -120,6 +130,12 @@ void PlaybackController::addRunUntil() {
         });
     });
     workspace_.addMenuButton(menu);
+    connect(&engine_, &Engine::liveChanged, this, [this, menu](bool live) {
+        ticker_.stop();
+        play_->setIcon(icon(live ? "pause" : "play"));
+        for (QWidget* control : std::initializer_list<QWidget*>{menu, unit_, speed_})
+            control->setEnabled(!live);
+    });
 }
 
 void PlaybackController::addProgress() {
@@ -178,6 +194,19 @@ void PlaybackController::runUntil(const QString& what, const std::function<bool(
         if (!run(player, keepGoing) && player.finished())
             engine_.worker().reply([=, this] { workspace_.say("The run ended before " + what + '.'); });
     });
+}
+
+void PlaybackController::showLive(std::optional<EpochPoint> pausedAt) {
+    play_->setIcon(icon(pausedAt ? "play" : "pause"));
+    engine_.live()->choose([=](sink::LiveChoice& choice) { choice.pausedAt = pausedAt; });
+}
+
+void PlaybackController::playOrPause() {
+    const Snapshot* shown = workspace_.canvas->snapshot();
+    if (!engine_.live())
+        isPlaying() ? pause() : play();
+    else if (shown)
+        showLive(engine_.live()->choice().pausedAt ? std::nullopt : std::optional(shown->clock));
 }
 
 void PlaybackController::pause() {

@@ -21,6 +21,9 @@ private:
     void addRunUntil();
     void addProgress();
     void play();
+    void playOrPause();
+    /// Nothing follows the capture.
+    void showLive(std::optional<EpochPoint> pausedAt);
     void tick();
     /// Stops playing first.
     void move(const QString& kind, Engine::Command command);

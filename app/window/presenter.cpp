@@ -41,6 +41,15 @@ Presenter::Presenter(const Workspace& workspace, Document& document, Engine& eng
         workspace_.canvas->select({});
         engine_.load(document_.scenario(), true);
     });
+    connect(&engine, &Engine::liveChanged, this, [this](bool live) {
+        if (!live)
+            return;
+        clear("Connecting\u2026");
+        listProblems({}, {});
+        workspace_.timeline->resetZoom();
+        workspace_.canvas->select({});
+        workspace_.compareButton->hide();
+    });
     connect(&document, &Document::edited, this, [this] { engine_.load(document_.scenario(), false); });
     connect(&engine, &Engine::loaded, this, &Presenter::onLoaded);
     connect(&engine, &Engine::shown, this, &Presenter::onShown);
@@ -119,6 +128,8 @@ void Presenter::listProblems(const QString& fault, const Names& warnings) const 
 }
 
 void Presenter::onLoaded(const std::shared_ptr<const Setup>& setup, const QString& problem, const Names& warnings) {
+    if (engine_.live())
+        return;
     setup_ = setup;
     whole_.reset();
     const std::shared_ptr<const Nodes> nodes(setup, &setup->topology().nodes);
@@ -157,8 +168,9 @@ void Presenter::updatePanels() {
     sincePanels_.start();
     workspace_.results->showSnapshot(snapshot_);
     workspace_.messages->showSnapshot(snapshot_);
-    workspace_.cost->showTables(snapshot_ ? costTables(snapshot_->main(), whole_ ? &*whole_ : nullptr)
-                                          : std::vector<StateTable>());
+    if (!engine_.live())
+        workspace_.cost->showTables(snapshot_ ? costTables(snapshot_->main(), whole_ ? &*whole_ : nullptr)
+                                              : std::vector<StateTable>());
     if (const std::size_t selected = workspace_.canvas->selection().size(); inspectsNode_ && selected > 1)
         workspace_.inspector->showTables({{"Selection", {}, {{counted(selected, "node")}}}});
     else if (inspectsNode_)
@@ -172,6 +184,8 @@ void Presenter::updatePanels() {
 }
 
 void Presenter::inspectPacket(const std::shared_ptr<const EpochScript>& script, std::size_t line) {
+    if (!script)
+        return;
     const Event& event = script->lines.at(line).event;
     const auto* frame = event.as<event::FrameSent>();
     inspectsNode_ = false;

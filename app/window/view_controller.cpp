@@ -1,6 +1,7 @@
 #include "app/window/view_controller.h"
 
 #include "io/files.h"
+#include "sink/live_picture.h"
 #include "widgets/canvas/canvas.h"
 #include "widgets/panels/query_editor.h"
 #include "widgets/timeline.h"
@@ -56,6 +57,8 @@ void ViewController::addStrategies() {
     };
     connect(&document_, &Document::edited, this, show);
     connect(&document_, &Document::replaced, this, show);
+    connect(&engine_, &Engine::liveChanged, strategy, &QWidget::setDisabled);
+    connect(&engine_, &Engine::liveChanged, rival, &QWidget::setDisabled);
 }
 
 void ViewController::addHeatmap() {
@@ -75,27 +78,37 @@ void ViewController::addHeatmap() {
     workspace_.mainBar->addAction(surface_);
     workspace_.add(workspace_.viewMenu, "Next &Heatmap", Qt::Key_M,
                    [this] { heat_->setCurrentIndex((heat_->currentIndex() + 1) % heat_->count()); });
-    connect(heat_, &QComboBox::currentIndexChanged, this, [this](int index) {
+    connect(heat_, &QComboBox::currentIndexChanged, this, [this] {
         // A sensor is usually wanted as it reads now, and anything else over the whole run.
-        if (const bool sensor = index >= raw(Measure::Sensor);
+        if (const bool sensor = heat_->currentData() == raw(Measure::Sensor);
             sensor != (engine_.choice().heat.measure == Measure::Sensor) && last_->value() <= 1)
             last_->setValue(sensor ? 1 : 0);
         chooseHeat();
     });
     connect(last_, &QSpinBox::valueChanged, this, &ViewController::chooseHeat);
-    connect(&engine_, &Engine::loaded, this,
-            [this](const std::shared_ptr<const Setup>& setup) { listHeatmaps(setup->deployment->schema()); });
+    connect(&engine_, &Engine::loaded, this, [this](const std::shared_ptr<const Setup>& setup) {
+        Names sensors;
+        for (const ColumnIndex index : setup->deployment->schema().columnsOfKind(Column::Kind::Sensed))
+            sensors.push_back(setup->deployment->schema()[index].name);
+        listHeatmaps(sensors);
+    });
+    connect(&engine_, &Engine::attributesHeard, this, &ViewController::listHeatmaps);
 }
 
-void ViewController::listHeatmaps(const Schema& schema) {
+void ViewController::listHeatmaps(const Names& sensors) {
     const QString chosen = heat_->currentText();
     {
         const QSignalBlocker quiet(heat_);
         heat_->clear();
-        for (const std::string_view title : measureTitles)
-            heat_->addItem(qt(title));
-        for (const ColumnIndex index : schema.columnsOfKind(Column::Kind::Sensed))
-            heat_->addItem(qt(schema[index].name));
+        if (engine_.live()) {
+            for (const auto& [measure, title] : sink::liveMeasures)
+                heat_->addItem(qt(title), raw(measure));
+        } else {
+            for (const std::string_view title : measureTitles)
+                heat_->addItem(qt(title), heat_->count());
+        }
+        for (const std::string& sensor : sensors)
+            heat_->addItem(qt(sensor), raw(Measure::Sensor));
         heat_->setCurrentIndex(heat_->findText(chosen) < 0 ? raw(Measure::Sent) : heat_->findText(chosen));
     }
     if (!chosen.isEmpty() && heat_->currentText() != chosen)
@@ -103,7 +116,7 @@ void ViewController::listHeatmaps(const Schema& schema) {
 }
 
 void ViewController::chooseHeat() {
-    const auto measure = static_cast<Measure>(std::min<int>(heat_->currentIndex(), raw(Measure::Sensor)));
+    const auto measure = static_cast<Measure>(heat_->currentData().toInt());
     last_->setEnabled(measure == Measure::Sensor || (measure != Measure::None && measure <= Measure::Energy));
     engine_.choose([&](ViewChoice& choice) {
         choice.heat = {measure, heat_->currentText().toStdString(),

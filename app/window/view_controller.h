@@ -22,7 +22,7 @@ private:
     void addLayers();
     void listLayers(QMenu* menu) const;
     void addWindowCommands();
-    void listHeatmaps(const Schema& schema);
+    void listHeatmaps(const Names& sensors);
     void chooseHeat();
 
     const Workspace& workspace_;

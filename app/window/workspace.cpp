@@ -35,7 +35,8 @@ Workspace::Workspace(QMainWindow* owner)
       inspector(new StateView), cost(new StateView), outputTabs(new QTabWidget), results(new ResultsPanel),
       missing(new MissingPanel), chartPage(new QWidget), chart(new ChartView),
       compareButton(new QPushButton("Run Each Strategy")), exportChartButton(new QPushButton("Export\u2026")),
-      plan(new QPlainTextEdit), messages(new MessagesPanel), problems(new QListWidget), hint(new QLabel) {
+      stripChooser(new QComboBox), plan(new QPlainTextEdit), messages(new MessagesPanel), problems(new QListWidget),
+      hint(new QLabel) {
     const int line = window->fontMetrics().height();
     mainBar->setObjectName("toolbar");
     mainBar->setMovable(false);
@@ -62,7 +63,10 @@ Workspace::Workspace(QMainWindow* owner)
     scenarioTabs->addTab(nodes, "Nodes");
     auto* queryPage = new QWidget;
     placeAbove(queryPage, query, {queryProblem});
-    placeBeside(chartPage, chart, {compareButton, exportChartButton});
+    stripChooser->setObjectName("strips");
+    stripChooser->setAccessibleName("Attribute to chart");
+    stripChooser->setToolTip("The attribute to chart, for the selected nodes or else the first eight");
+    placeBeside(chartPage, chart, {stripChooser, compareButton, exportChartButton});
     plan->setReadOnly(true);
     plan->setFont(query->font());
     plan->setFrameShape(QFrame::NoFrame);

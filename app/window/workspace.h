@@ -75,6 +75,7 @@ struct Workspace {
     ChartView* chart;
     QPushButton* compareButton;
     QPushButton* exportChartButton;
+    QComboBox* stripChooser;
     QPlainTextEdit* plan;
     MessagesPanel* messages;
     QListWidget* problems;

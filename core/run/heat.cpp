@@ -31,16 +31,6 @@ double totalOf(Measure measure, const World& world, NodeIndex node) {
     }
 }
 
-void setRange(Heat& heat, bool fromZero) {
-    heat.least = heat.greatest = fromZero ? 0 : noValue;
-    for (const float value : heat.values) {
-        heat.least = value >= heat.least || std::isnan(value) ? heat.least : value;
-        heat.greatest = value <= heat.greatest || std::isnan(value) ? heat.greatest : value;
-    }
-    if (std::isnan(heat.least))
-        heat.least = heat.greatest = 0;
-}
-
 /// Blurs along one axis of a grid.
 Eigen::MatrixXf gaussian(int size, double widthInCells) {
     return Eigen::MatrixXf::NullaryExpr(size, size, [=](Eigen::Index a, Eigen::Index b) {
@@ -133,6 +123,16 @@ Heat HeatMeter::measure(History& history, const HeatChoice& choice) {
     if (choice.surface)
         heat.surface = interpolate(topology.nodes, heat.values);
     return heat;
+}
+
+void setRange(Heat& heat, bool fromZero) {
+    heat.least = heat.greatest = fromZero ? 0 : noValue;
+    for (const float value : heat.values) {
+        heat.least = value >= heat.least || std::isnan(value) ? heat.least : value;
+        heat.greatest = value <= heat.greatest || std::isnan(value) ? heat.greatest : value;
+    }
+    if (std::isnan(heat.least))
+        heat.least = heat.greatest = 0;
 }
 
 Heat difference(const Heat& a, const Heat& b, const Nodes& nodes) {

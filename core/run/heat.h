@@ -62,6 +62,8 @@ private:
     std::optional<SensorSums> sensor_;
 };
 
+/// Sets its least and greatest from its values.
+void setRange(Heat& heat, bool fromZero);
 /// The first minus the second.
 Heat difference(const Heat& a, const Heat& b, const Nodes& nodes);
 

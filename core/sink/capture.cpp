@@ -30,6 +30,12 @@ std::optional<Replay> replayOf(const Source& source) {
 
 } // namespace
 
+void CaptureOptions::useLayouts(const std::string& path) {
+    constexpr std::size_t mostBytes = 1 << 20;
+    stream.layouts = readText(path, mostBytes);
+    parseLayouts(stream.layouts, path);
+}
+
 Capture::Capture(CaptureOptions options, CaptureListener listener)
     : options_(std::move(options)), listener_(std::move(listener)), replay_(replayOf(options_.source)),
       query_(journal_, options_.site, listener_.answer),
@@ -61,7 +67,7 @@ Capture::Capture(CaptureOptions options, CaptureListener listener)
     query_.ask(query.empty() && options_.isWatched ? QuerySettings().text : query);
 
     DecoderOptions decoder{stream.layouts.empty() ? std::vector<Layout>()
-                                                  : parseLayouts(stream.layouts, options_.layoutsPath),
+                                                  : parseLayouts(stream.layouts, options_.source.address),
                            stream.sensor.empty() ? nullptr : &sensorProfile(stream.sensor), format_};
     if (!options_.record.empty())
         recorder_.emplace(options_.record, stream);
@@ -168,9 +174,7 @@ void Capture::add(Epoch epoch, const Report& reading) {
         recorder_->add(arrival_, epoch, reading);
     if (query_.text().empty() && !options_.isWatched)
         return;
-    const EpochPoint heard = host()     ? host_.clock()
-                             : arrival_ ? *epochs_.pointAt(*arrival_)
-                                        : pointOf(latest_) + EpochPoint(0.5);
+    const EpochPoint heard = arrival_ && !host() ? *epochs_.pointAt(*arrival_) : clock();
     const Journal::Entry& entry = journal_.add(heard, epoch, reading);
     tell(listener_.entry, entry);
     if (!host())
@@ -181,7 +185,7 @@ EpochPoint Capture::clock() const {
     if (host())
         return host_.clock();
     if (!arrival_)
-        return pointOf(latest_.next());
+        return pointOf(latest_) + EpochPoint(0.5);
     const double pace = connection_ ? 1 : ended_ ? 0 : options_.speed.value_or(0);
     HostTime now = *arrival_ + pace * Seconds(std::chrono::steady_clock::now() - reallyArrived_);
     if (nextPiece_ && nextPiece_->arrival)

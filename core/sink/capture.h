@@ -14,8 +14,7 @@ struct CaptureOptions {
     Source source;
     /// What is left empty comes from the recording, if the source is one. The protocol is not used.
     StreamSettings stream;
-    /// Where the layouts are from, for errors.
-    std::string layoutsPath;
+
     /// A recording is replayed at this multiple of its own pace, or else all at once.
     std::optional<double> speed;
     /// A new file to record a live source to.
@@ -27,6 +26,9 @@ struct CaptureOptions {
     std::optional<std::string> scratchFolder;
     /// Whether to keep a journal even with no query, and to take a recording's query as the user's.
     bool isWatched = false;
+
+    /// Throws InputError.
+    void useLayouts(const std::string& path);
 };
 
 /// Any of these may be left empty, except the answer's.

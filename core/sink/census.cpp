@@ -3,7 +3,9 @@
 #include "io/csv_writer.h"
 #include "io/network_tables.h"
 #include "model/connectivity.h"
-#include "model/layout.h"
+
+#include <numbers>
+#include <utility>
 
 namespace motelens::sink {
 
@@ -11,29 +13,56 @@ namespace {
 
 constexpr Metres usualLink{10};
 
+/// The nodes from the sink outwards, each with a neighbour that is nearer. One with no path hangs from the sink itself.
+std::vector<std::pair<NodeIndex, NodeIndex>> outwards(const Topology& topology) {
+    const PerNode<std::uint32_t> hops = Connectivity(topology.links).hopsFrom(topology.sink);
+    std::vector<std::pair<NodeIndex, NodeIndex>> order;
+    for (const NodeIndex node : topology.nodes.indices()) {
+        const auto links = topology.links.from(node);
+        const auto up = std::ranges::find_if(links, [&](const Link& link) { return hops[link.to] < hops[node]; });
+        order.emplace_back(node, up == links.end() ? topology.sink : up->to);
+    }
+    std::ranges::stable_sort(order, {}, [&](const auto& each) { return hops[each.first]; });
+    return order;
+}
+
+/// A ring for each depth, on which each subtree has a slice as wide as its share of the leaves.
+PerNode<Position> inRings(const Topology& topology) {
+    const auto order = outwards(topology);
+    PerNode<double> leaves(topology.size()), nextAngle(topology.size()), depth(topology.size());
+    for (const auto& [node, parent] : order | std::views::drop(1) | std::views::reverse)
+        leaves[parent] += leaves[node] = std::max(leaves[node], 1.0);
+    const double slice = 2 * std::numbers::pi / leaves[topology.sink];
+    // The first ring is wide enough for its nodes to stand apart.
+    const auto inFirstRing = static_cast<double>(topology.links.from(topology.sink).size());
+    const double inner = std::max(0.0, inFirstRing / 6 - 1);
+    PerNode<Position> positions(topology.size());
+    for (const auto& [node, parent] : order | std::views::drop(1)) {
+        depth[node] = depth[parent] + 1;
+        nextAngle[node] = std::exchange(nextAngle[parent], nextAngle[parent] + leaves[node] * slice);
+        const double angle = nextAngle[node] + leaves[node] * slice / 2;
+        const double radius = usualLink.count() * (inner + depth[node]);
+        positions[node] = {2 * radius * std::cos(angle), radius * std::sin(angle)};
+    }
+    return positions;
+}
+
 PerNode<Position> pinned(const Topology& topology, const Site& site) {
     // Successive nodes turn by it, so that no two of a parent's children coincide.
     constexpr double goldenAngle = 2.39996;
-    const Nodes& nodes = topology.nodes;
     std::vector<Position> pins;
     std::ranges::copy(site.pins | std::views::values, std::back_inserter(pins));
     const Extent extent = Extent::of(pins);
     const double across = std::max(extent.width(), extent.height());
     const double apart = across > 0 ? across / (std::sqrt(pins.size()) + 1) : usualLink.count();
-    const PerNode<std::uint32_t> hops = Connectivity(topology.links).hopsFrom(topology.sink);
-    std::vector<NodeIndex> order;
-    std::ranges::copy(nodes.indices(), std::back_inserter(order));
-    std::ranges::stable_sort(order, {}, [&](NodeIndex node) { return hops[node]; });
-    PerNode<Position> positions(nodes.size());
-    for (const NodeIndex node : order) {
-        const auto links = topology.links.from(node);
-        const auto up = std::ranges::find_if(links, [&](const Link& link) { return hops[link.to] < hops[node]; });
-        const Position near = up == links.end() ? extent.centre() : positions[up->to];
-        const double angle = goldenAngle * raw(nodes.ids[node]);
-        const auto pin = site.pins.find(nodes.ids[node]);
-        positions[node] = pin != site.pins.end() ? pin->second
-                                                 : Position{roundedTo(near.x + apart * std::cos(angle), 0.01),
-                                                            roundedTo(near.y + apart * std::sin(angle), 0.01)};
+    PerNode<Position> positions(topology.size(), extent.centre());
+    for (const auto& [node, parent] : outwards(topology)) {
+        const double angle = goldenAngle * raw(topology.nodes.ids[node]);
+        const auto pin = site.pins.find(topology.nodes.ids[node]);
+        positions[node] = pin != site.pins.end()
+                              ? pin->second
+                              : Position{roundedTo(positions[parent].x + apart * std::cos(angle), 0.01),
+                                         roundedTo(positions[parent].y + apart * std::sin(angle), 0.01)};
     }
     return positions;
 }
@@ -88,7 +117,7 @@ Topology Census::topology(const Site& site) const {
         links.push_back({*nodes.find(from), {*nodes.find(to)}});
     topology.links = Links(nodes.size(), links);
     nodes.placed = !site.pins.empty();
-    nodes.positions = nodes.placed ? pinned(topology, site) : layOut(topology.links, usualLink);
+    nodes.positions = nodes.placed ? pinned(topology, site) : inRings(topology);
     return topology;
 }
 

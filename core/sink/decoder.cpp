@@ -55,7 +55,7 @@ void Decoder::feed(ByteView bytes) {
         } else if (const auto frame = hasFrames(options_.format) ? frames_.take(byte) : std::nullopt) {
             text_.discard();
             takeFrame(*frame);
-        } else if (!frames_.inPacket()) {
+        } else if (!frames_.inPacket() && (counts_.packets == 0 || !frames_.inHeader())) {
             takeText(text_, byte);
         }
     }

@@ -27,8 +27,7 @@ private:
     static ColumnIndex sensorOf(const Setup& setup) {
         const Schema& schema = setup.deployment->schema();
         const std::vector<ColumnIndex> sensed = schema.columnsOfKind(Column::Kind::Sensed);
-        const auto temperature = std::ranges::find(sensed, schema.find("temperature"));
-        return temperature != sensed.end() ? *temperature : sensed.empty() ? column::id : sensed.front();
+        return sendsTemperature(schema) ? *schema.find("temperature") : sensed.empty() ? column::id : sensed.front();
     }
 
     static std::shared_ptr<const Setup> collecting(const Setup& setup, ColumnIndex column) {
@@ -64,7 +63,7 @@ private:
         NodeId& parent = parents_.try_emplace(nodeOf(reading), nodes.ids[setup.topology().sink]).first->second;
         parent = isRoot || status.parent == noNode ? parent : nodes.ids[status.parent];
         Value value = reading[raw(column_)];
-        if (sameName(setup.deployment->schema()[column_].name, "temperature"))
+        if (sendsTemperature(setup.deployment->schema()))
             value = 100 * (value - sensorProfile(thermometer).convert(0));
         const MVizSample sample{interval_,
                                 nodeOf(reading),

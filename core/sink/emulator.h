@@ -18,6 +18,9 @@ public:
 
     /// MViz has one raw reading. Where the scenario has temperatures, they are sent as this sensor would give them.
     static constexpr std::string_view thermometer = "sht11-temperature";
+    static bool sendsTemperature(const Schema& schema) {
+        return std::ranges::count(schema.columnsOfKind(Column::Kind::Sensed), schema.find("temperature")) > 0;
+    }
 };
 
 } // namespace motelens::sink

@@ -78,6 +78,10 @@ std::optional<Frame> Deframer::finish() {
     return Frame{kind, sequence, in.rest()};
 }
 
+bool Deframer::inHeader() const {
+    return !body_.empty() && body_.size() <= shortestBody && hasSequence(FrameKind{body_[0]});
+}
+
 bool Deframer::inPacket() const {
     if (body_.empty() || (body_[0] != raw(FrameKind::Packet) && body_[0] != raw(FrameKind::WantsAck)))
         return false;

@@ -28,6 +28,8 @@ public:
 
     /// Whether the bytes since the last flag begin as an active message does, which no text can.
     bool inPacket() const;
+    /// Whether they are few, and begin as an ack or a frame that wants one does. Text could too.
+    bool inHeader() const;
     std::uint64_t badFrames() const { return badFrames_; }
 
 private:

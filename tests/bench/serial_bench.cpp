@@ -1,24 +1,76 @@
+#include "app/driver.h"
 #include "bench/bench.h"
 #include "io/recording.h"
 #include "support/cable.h"
 #include "support/heard.h"
 
+#include <QDirIterator>
 #include <QProcess>
+
+#include <thread>
 
 namespace motelens::bench {
 
 using namespace motelens::test;
 
-void serial() {
 #ifdef Q_OS_UNIX
-    heading("MViz packets from 100 nodes through a pseudo-terminal, printed and recorded");
-    constexpr int batchPackets = 10'000;
-    constexpr int batches = 1000;
+namespace {
+
+constexpr int batchPackets = 10'000;
+constexpr int batches = 1000;
+
+QByteArray makeBatch() {
     QByteArray batch;
     for (int packet = 0; packet < batchPackets; ++packet)
-        batch += framed(QString::asprintf("00 ffff 0000 10 00 93 0000 0400 %04x %04x %04x 000a 000a %04x", packet % 100,
-                                          packet / 100, packet, packet % 100 / 3)
-                            .toLatin1());
+        batch += mviz(packet % 100, packet / 100, packet, packet % 100 / 3);
+    return batch;
+}
+
+void reportLost(const std::string& path) {
+    const Recording recording(path, Recording::Mode::Open);
+    QSqlQuery count = recording.run("SELECT COUNT(*) FROM readings");
+    reportAtMost("packets lost", 1.0 * batches * batchPackets - (recording.next(count) ? count.value(0).toDouble() : 0),
+                 "", 0);
+}
+
+void inTheWindow() {
+    heading("The same, watched in the window with its default query, and recorded");
+    const Folder folder;
+    qputenv("XDG_DATA_HOME", folder.path().toLocal8Bit());
+    qputenv("MOTECOM", ("serial@" + (folder / "tty") + ":telosb").c_str());
+    Cable cable(folder / "tty");
+    fcntl(cable.handle(), F_SETFL, 0);
+    {
+        Driver user;
+        user.whenAsked<QDialog>([](QDialog& dialog) { dialog.accept(); });
+        user.press(Qt::Key_M, Qt::ControlModifier);
+        QTest::qWait(500);
+        std::atomic_int sent = 0;
+        double longestStall = 0;
+        const std::jthread mote([&, batch = makeBatch()] {
+            for (; sent < batches; ++sent)
+                cable.write(batch);
+        });
+        const auto watchUntil = [&](int count) {
+            return millisecondsOf([&] {
+                for (; sent < count; QThread::msleep(2))
+                    longestStall = std::max(longestStall, millisecondsOf([] { QCoreApplication::processEvents(); }));
+            });
+        };
+        double milliseconds = watchUntil(batches / 10);
+        report("memory after 1,000,000 packets", megabytesOf("self", "VmRSS"), "MB");
+        milliseconds += watchUntil(batches);
+        report("memory after 10,000,000", megabytesOf("self", "VmRSS"), "MB");
+        reportAtLeast("packets", 1000.0 * batches * batchPackets / milliseconds, "a second", 50'000);
+        reportAtMost("longest stall of the window", longestStall, "ms", 100);
+        QTest::qWait(1000);
+    }
+    reportLost(QDirIterator(folder.path(), {"*.db"}, QDir::Files, QDirIterator::Subdirectories).next().toStdString());
+}
+
+void onTheCommandLine() {
+    heading("MViz packets from 100 nodes through a pseudo-terminal, printed and recorded");
+    const QByteArray batch = makeBatch();
     const Folder folder;
     Cable cable(folder / "tty");
     fcntl(cable.handle(), F_SETFL, 0);
@@ -43,10 +95,16 @@ void serial() {
     QTest::qSleep(2000);
     sink.terminate();
     sink.waitForFinished();
-    const Recording recording(folder / "r.db", Recording::Mode::Open);
-    QSqlQuery count = recording.run("SELECT COUNT(*) FROM readings");
-    reportAtMost("packets lost", 1.0 * batches * batchPackets - (recording.next(count) ? count.value(0).toDouble() : 0),
-                 "", 0);
+    reportLost(folder / "r.db");
+}
+
+} // namespace
+#endif
+
+void serial() {
+#ifdef Q_OS_UNIX
+    onTheCommandLine();
+    inTheWindow();
 #endif
 }
 

@@ -1,3 +1,15 @@
-# Compiled here to be checked with the rest; tests/fuzz/run builds it for libFuzzer.
+# Any build compiles one, to check it with the rest. tests/fuzz/run makes the build that links them all.
 add_library(fuzz_targets OBJECT decoder_fuzz.cpp)
+target_compile_definitions(fuzz_targets PRIVATE DECODER=frames)
 target_link_libraries(fuzz_targets PRIVATE sink)
+
+if(CMAKE_CXX_FLAGS MATCHES "fuzzer")
+    add_custom_target(fuzzers)
+    foreach(decoder frames forwarder packets collectView csv keyValue json wire)
+        add_executable(fuzz_${decoder} decoder_fuzz.cpp)
+        target_compile_definitions(fuzz_${decoder} PRIVATE DECODER=${decoder})
+        target_link_libraries(fuzz_${decoder} PRIVATE sink)
+        target_link_options(fuzz_${decoder} PRIVATE -fsanitize=fuzzer)
+        add_dependencies(fuzzers fuzz_${decoder})
+    endforeach()
+endif()

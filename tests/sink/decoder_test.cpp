@@ -124,7 +124,8 @@ private slots:
 
     void likelyCauses() {
         QCONTAINS(decoded(QByteArray(500, '\xf8')).status, "baud rate");
-        QCONTAINS(decoded(asQt(encodeFrame({FrameKind::TinyOs1, 0, hex("FFFF 04 7D 02 0100")}))).status, "TinyOS 1.x");
+        QCONTAINS(decoded(sink::arrayOf(encodeFrame({FrameKind::TinyOs1, 0, hex("FFFF 04 7D 02 0100")}))).status,
+                  "TinyOS 1.x");
         Decoder forwarder(Protocol::Forwarder, {}, {});
         forwarder.feed(hex("7E 45 00"));
         QCONTAINS(qt(forwarder.status()), "not a SerialForwarder");

@@ -144,6 +144,7 @@ Description Description::decode(ByteView bytes) {
             wholeIn<NodeId>(node[0], nodes.ids.empty() ? 0 : raw(nodes.ids.back()) + 1, raw(highestId)));
         nodes.positions.push_back({numberIn(node[1], -farthest, farthest), numberIn(node[2], -farthest, farthest)});
     }
+    made.topology.links = Links(nodes.size(), {});
     made.topology.sink = nodes.find(wholeIn<NodeId>(object["sink"], 0, raw(highestId))).value_or(noNode);
     require(made.topology.sink != noNode);
 
