@@ -40,7 +40,8 @@ enum class Timer : std::uint8_t {
     Collected,
     Close,
     Task,
-    SinkTask
+    SinkTask,
+    Resume
 };
 
 /// All that a program can see of the world and do to it.

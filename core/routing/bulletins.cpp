@@ -12,6 +12,7 @@ Time afterRelays(const Port& port) {
 
 void Bulletins::take(Tree& tree, std::uint64_t version, ByteView body, const Apply& apply) {
     version_ = version;
+    ++heard_;
     tree.setVersion(version);
     memory_ += body.size();
     log_.push_back({version, Epoch(), Bytes(body.begin(), body.end())});

@@ -17,6 +17,8 @@ public:
 
     std::uint64_t version() const { return version_; }
     std::size_t memory() const { return memory_; }
+    /// How many had expired before it could catch up with them.
+    std::uint64_t neverHeard() const { return version_ - heard_; }
 
     /// The bulletins in a catch-up message, oldest first.
     static void forEachMissed(ByteView message, const std::function<void(std::uint64_t version, ByteView body)>& visit);
@@ -44,6 +46,7 @@ private:
     std::size_t memory_ = 0;
     std::uint64_t version_ = 0;
     std::uint64_t relayed_ = 0;
+    std::uint64_t heard_ = 0;
     /// The newest that it knows to exist. There is always a query.
     std::uint64_t newest_ = 1;
     Time askAt_ = never;

@@ -113,6 +113,28 @@ void Tree::correctChildren(Port& port) {
     }
 }
 
+bool Tree::sendAround(Port& port, Envelope envelope, ByteView payload) {
+    if (congestion_.multipath || congestion_.has(port, parent_)) {
+        std::uint32_t choices = 0;
+        for (const Neighbour& each : neighbours_.entries()) {
+            const bool isAlike = each.node == parent_ || (each.usable && each.through().depth == route_->depth &&
+                                                          each.rank() <= route_->cost + NeighbourTable::hopCost / 2);
+            if (isAlike && !congestion_.has(port, each.node) && port.random().below(++choices) == 0)
+                envelope.to = each.node;
+        }
+        if (choices == 0)
+            return false;
+    }
+    congestion_.stamp(port, envelope);
+    if (!port.send(envelope, payload)) {
+        congestion_.noteFullQueue(port);
+        return false;
+    }
+    // The parent must still hear from it, to pass bulletins on.
+    lastSpoke_ = envelope.to == parent_ ? port.epoch() : lastSpoke_;
+    return true;
+}
+
 void Tree::sendBeacon(Port& port, bool toAll) {
     const Bytes beacon = Beacon{route_, parent_, version_}.encode();
     if (parent_ != noNode && !toAll) {
@@ -182,6 +204,8 @@ void Tree::onReturned(Port& port, const Returned& message) {
     if (message.cause == DropCause::NoAck && message.envelope.to == parent_) {
         neighbours_.fail(parent_);
         reconsider(port);
+    } else if (message.cause == DropCause::NoAck && congestion_.isOn()) {
+        neighbours_.fail(message.envelope.to);
     }
     if (message.envelope.kind == MessageKind::Report && inSetUp(port))
         sendReport(port);

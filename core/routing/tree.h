@@ -1,6 +1,7 @@
 #pragma once
 
 #include "net/port.h"
+#include "routing/congestion.h"
 #include "routing/neighbours.h"
 
 namespace motelens {
@@ -42,6 +43,7 @@ public:
     NodeIndex parent() const { return parent_; }
     const std::optional<Route>& route() const { return route_; }
     const NeighbourTable& neighbours() const { return neighbours_; }
+    Congestion& congestion() { return congestion_; }
     /// The greatest depth in this node's subtree, once set-up has reported it.
     std::uint32_t deepest() const { return std::max(deepest_, route_ ? route_->depth : 0); }
     bool hasChildren(const Port& port) const;
@@ -53,6 +55,8 @@ public:
     /// False without a parent, or if the radio's queue is full.
     bool sendUp(Port& port, MessageKind kind, Traffic traffic, ByteView payload, std::uint8_t query = 0) {
         const bool persistent = port.config().tree.repair || traffic == Traffic::Setup;
+        if (congestion_.isOn() && traffic == Traffic::Data && parent_ != noNode)
+            return sendAround(port, {parent_, kind, traffic, check(route_->depth), false, persistent, query}, payload);
         if (parent_ == noNode ||
             !port.send({parent_, kind, traffic, check(route_->depth), kind == MessageKind::Beacon, persistent, query},
                        payload))
@@ -83,6 +87,8 @@ public:
 private:
     std::uint8_t check(std::uint32_t depth) const { return (depth + 37 * version_) % Envelope::checkValues; }
     void correctChildren(Port& port);
+    /// To the parent or another neighbour at its depth, unless all of those are congested.
+    bool sendAround(Port& port, Envelope envelope, ByteView payload);
     void scheduleBeacon(Port& port, Time at, bool toAll);
     void sendBeacon(Port& port, bool toAll);
     void sendReport(Port& port);
@@ -113,6 +119,7 @@ private:
     Time reportAt_ = never;
     Time attachedAt_;
     Time nextCorrection_ = Time::min();
+    Congestion congestion_;
 };
 
 } // namespace motelens

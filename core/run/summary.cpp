@@ -160,6 +160,8 @@ std::string summaryText(const Summary& summary) {
         line("Dropped", breakdown(summary.totals.dropped, dropCauseNames, false));
     for (const auto& [label, remark] : setup.mainStage().network.remarks)
         line(label, remark);
+    for (const auto& [label, remark] : setup.stages.back().network.query->remarksOn(summary.strategyCounts))
+        line(label, remark);
     if (summary.strategyCounts.contains("tpsj.triggered"))
         line("Phase two", fmt::format("{} formed, {} injected", grouped(summary.count("tpsj.triggered")),
                                       grouped(summary.count("tpsj.injected"))));

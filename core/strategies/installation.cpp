@@ -34,6 +34,9 @@ void planStage(Stage& stage, const Scenario& scenario, const MoteConfig& config,
         offer = stage.used->plan(scenario, *stage.plan, config);
     }
     stage.network = std::get<NetworkPlan>(std::move(offer));
+    if (memory)
+        stage.network.query->setSpareMemory(
+            static_cast<std::size_t>(std::max(*memory - static_cast<double>(stage.network.tableBytes), 0.0)));
 }
 
 } // namespace

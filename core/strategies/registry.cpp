@@ -2,16 +2,15 @@
 
 #include "strategies/flooding/flooding.h"
 #include "strategies/shipping/shipping.h"
+#include "strategies/substrate/substrate.h"
 #include "strategies/tpsj/tpsj.h"
 
 namespace motelens {
 
 const std::vector<Strategy>& strategies() {
     static const std::vector<Strategy> all{
-        centralizedStrategy(),
-        naiveStrategy(),
-        floodingStrategy(),
-        tpsjStrategy(),
+        centralizedStrategy(), naiveStrategy(),  floodingStrategy(), tpsjStrategy(),
+        baseStrategy(),        yang07Strategy(), ghtStrategy(),      innetStrategy(),
     };
     return all;
 }

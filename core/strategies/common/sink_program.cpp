@@ -23,9 +23,9 @@ void SinkProgram::sendNextQuery(Port& port) {
     outgoing.write(out, config, tree().deepest());
     const std::string what = outgoing.isIdle() ? "word that no query runs" : "the query";
     port.report(event::PhaseBegan{
-        "Query", outgoing.number == 0
-                     ? fmt::format("The tree is {} deep. The sink sends {} down it.", tree().deepest(), what)
-                     : fmt::format("The sink sends {} from epoch {} on.", what, outgoing.from.number())});
+        next.network.spreadName,
+        outgoing.number == 0 ? fmt::format("The tree is {} deep. The sink sends {} down it.", tree().deepest(), what)
+                             : fmt::format("The sink sends {} from epoch {} on.", what, outgoing.from.number())});
     publishAs(port, queryBulletin, body);
     if (queriesSent_ < queries_->size()) {
         const Duration notice =
@@ -107,6 +107,10 @@ void SinkProgram::onData(Port& port, const Incoming& message) {
         const ByteView rest = in.rest();
         if (message.envelope.kind == MessageKind::Tuples) {
             const Sides sides = cargo.readTuple(in, port.epoch(), row_);
+            // A join point may return one of the sink's own readings, which it has already.
+            const RowView own = port.constants();
+            if (!own.empty() && nodeOf(own) == nodeOf(row_))
+                continue;
             if (runsIn(number, epochOf(row_))) {
                 accept(port, number, row_, sides);
                 continue;

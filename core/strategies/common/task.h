@@ -15,6 +15,8 @@ public:
 
     /// The node has the query, and its first epoch has come or is the next.
     virtual void onStart(Port&, TreeProgram&) {}
+    /// Another query takes its place.
+    virtual void onStop(Port&, TreeProgram&) {}
     virtual void onEpoch(Port&, TreeProgram&) {}
     virtual void onReading(Port&, TreeProgram&, RowView) {}
     /// Returns the last epoch in which a node that missed the bulletin would still want it.
@@ -67,10 +69,14 @@ struct NodeQuery : Cargo {
     virtual std::string describeMessage(MessageKind, ByteView, const Topology&) const { return {}; }
     /// The tuples in such a message.
     virtual Bytes tuplesIn(MessageKind, ByteView) const { return {}; }
+    /// Lines for the summary, from all nodes' counts at the end.
+    virtual std::vector<std::pair<std::string, std::string>> remarksOn(const NamedCounts&) const { return {}; }
 
     void write(ByteWriter& out, const MoteConfig& config, std::uint32_t treeDepth) const;
     void read(ByteReader& in, const MoteConfig& config);
     virtual Polymorphic<Task> makeTask(const MoteConfig& config) const = 0;
+    /// Tells it what the smallest mote has left beside the plan's `tableBytes`, if the scenario gives motes a size.
+    virtual void setSpareMemory(std::size_t) {}
 
 protected:
     virtual void writeOwn(ByteWriter&, const Schema&) const {}
@@ -96,6 +102,8 @@ struct NetworkPlan {
     std::vector<std::pair<std::string, std::string>> remarks;
     /// Time that it needs before the first epoch, beyond that for the tree and the query.
     Duration setUpTime{};
+    /// The name of the phase in which the query goes down.
+    std::string spreadName = "Query";
 };
 
 /// Has nodes apply the plan's selections, and send only what is read after them.

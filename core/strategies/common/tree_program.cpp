@@ -33,6 +33,9 @@ bool TreeProgram::startDueQuery(Port& port) {
     const auto later = std::ranges::find_if(upcoming_, [&](const auto& query) { return query->from > epoch; });
     if (later == upcoming_.begin())
         return false;
+    if (task_)
+        task_->onStop(port, *this);
+    tree_.congestion() = {};
     query_ = *(later - 1);
     upcoming_.erase(upcoming_.begin(), later);
     upcoming_.shrink_to_fit();
@@ -76,7 +79,10 @@ void TreeProgram::onTimer(Port& port, Timer timer) {
     case Timer::Flush:
         return collector_.onTimer(port, tree_);
     case Timer::Task:
-        return task_->onTimer(port, *this);
+        task_->onTimer(port, *this);
+        return settle(port);
+    case Timer::Resume:
+        return onQueueFree(port);
     case Timer::Ask:
     case Timer::Relay:
         return bulletins_.onTimer(port, tree_, timer);
@@ -96,6 +102,11 @@ void TreeProgram::onData(Port& port, const Incoming& message) {
 }
 
 void TreeProgram::onMessage(Port& port, const Incoming& message) {
+    if (message.envelope.congested) {
+        tree_.congestion().hear(port, message.from);
+        if (message.envelope.to != port.self())
+            return;
+    }
     switch (message.envelope.kind) {
     case MessageKind::Tuples:
     case MessageKind::Partials:
@@ -120,6 +131,8 @@ void TreeProgram::onMessage(Port& port, const Incoming& message) {
     default:
         if (task_ && message.envelope.query == query_->number)
             task_->onMessage(port, *this, message);
+        else if (message.envelope.kind == MessageKind::Routed)
+            port.countDrop(DropCause::TooOld, message.envelope, message.payload);
     }
     settle(port);
 }

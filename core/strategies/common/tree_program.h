@@ -21,6 +21,7 @@ public:
     const NodeQuery& query() const { return *query_; }
     const Tree& tree() const { return tree_; }
     Tree& tree() { return tree_; }
+    const Bulletins& bulletins() const { return bulletins_; }
     /// Sends a reading to the sink.
     virtual void submit(Port& port, RowView reading, Sides sides);
     /// Sends a bulletin to every node's task, this one's included. For the sink.

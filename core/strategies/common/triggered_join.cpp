@@ -2,6 +2,14 @@
 
 namespace motelens {
 
+TriggeredJoin TriggeredJoin::triggeredBy(const Join& join, Side side) {
+    TriggeredJoin triggered{side, join.window.seenFrom(side)};
+    for (const Expr& predicate : join.predicates)
+        triggered.predicates.push_back(
+            predicate.withColumns([&](Expr& read) { read.side = read.side == side ? Side::First : Side::Second; }));
+    return triggered;
+}
+
 std::variant<TriggeredJoin, std::string> TriggeredJoin::of(const Plan& plan) {
     const Join* join = plan.join();
     if (!join)
@@ -14,11 +22,7 @@ std::variant<TriggeredJoin, std::string> TriggeredJoin::of(const Plan& plan) {
     for (const Side side : {earlier, other(earlier)}) {
         if (plan.scan(side).selection.empty() || (sameEpoch && plan.isStatic(plan.selection(side))))
             continue;
-        TriggeredJoin triggered{side, join->window.seenFrom(side)};
-        for (const Expr& predicate : join->predicates)
-            triggered.predicates.push_back(
-                predicate.withColumns([&](Expr& read) { read.side = read.side == side ? Side::First : Side::Second; }));
-        return triggered;
+        return triggeredBy(*join, side);
     }
     return "neither side of the join has a selection on its readings to trigger it";
 }

@@ -13,6 +13,7 @@ struct TriggeredJoin {
     /// With the trigger's columns on the first side, whichever it had in the query.
     std::vector<Expr> predicates;
 
+    static TriggeredJoin triggeredBy(const Join& join, Side side);
     /// The join, or why there is none to be had.
     static std::variant<TriggeredJoin, std::string> of(const Plan& plan);
 };

@@ -1,0 +1,92 @@
+#include "strategies/substrate/join_window.h"
+
+#include <utility>
+
+namespace motelens::substrate {
+namespace {
+
+bool joins(const Query& query, RowView first, RowView second) {
+    const Epochs apart = epochOf(second) - epochOf(first);
+    const RowPair pair{first.data(), second.data()};
+    return apart >= query.window.least && apart <= query.window.most && holds(query.dynamicJoin, pair) &&
+           holds(query.staticJoin, pair);
+}
+
+} // namespace
+
+void JoinWindow::Store::add(RowView reading, const Kept& facts) {
+    kept.push_back(facts);
+    rows.insert(rows.end(), reading.begin(), reading.end());
+}
+
+RowView JoinWindow::Store::rowOf(const Kept& facts) const {
+    const std::size_t width = rows.size() / kept.size();
+    return RowView(rows).subspan(static_cast<std::size_t>(&facts - kept.data()) * width, width);
+}
+
+void JoinWindow::Store::forgetBefore(Epoch epoch) {
+    const auto first = std::ranges::find_if(kept, [epoch](const Kept& facts) { return facts.epoch >= epoch; });
+    rows.erase(rows.begin(), first == kept.end() ? rows.end() : rows.begin() + (rowOf(*first).data() - rows.data()));
+    kept.erase(kept.begin(), first);
+}
+
+bool JoinWindow::probe(const Context& context, Store& store, RowView reading, const Kept& facts) {
+    const Epochs reach = context.query.window.reach();
+    bool found = false;
+    for (Kept& other : store.kept) {
+        if (other.epoch < facts.epoch - reach || other.epoch > facts.epoch + reach ||
+            (other.isSent && (found || facts.isSent)))
+            continue;
+        const RowView row = store.rowOf(other);
+        if ((facts.sides.has(Side::First) && other.sides.has(Side::Second) && joins(context.query, reading, row)) ||
+            (facts.sides.has(Side::Second) && other.sides.has(Side::First) && joins(context.query, row, reading))) {
+            found = true;
+            if (!std::exchange(other.isSent, true))
+                context.program.submit(context.port, row, other.sides);
+        }
+    }
+    return found;
+}
+
+void JoinWindow::addOwn(const Context& context, RowView reading, Sides sides, bool isSent, bool joinsInPlace) {
+    own_.add(reading, {epochOf(reading), sides, isSent});
+    Kept& facts = own_.kept.back();
+    const bool hasOwnPartner = joinsInPlace && probe(context, own_, reading, Kept(facts));
+    if ((probe(context, received_, reading, facts) || hasOwnPartner) && !std::exchange(facts.isSent, true))
+        context.program.submit(context.port, reading, sides);
+}
+
+void JoinWindow::addReceived(const Context& context, RowView reading, Sides sides, bool isSent) {
+    Kept facts{epochOf(reading), sides, isSent};
+    const bool hasOthersPartner =
+        context.query.placement == Placement::Hashed && probe(context, received_, reading, facts);
+    if ((probe(context, own_, reading, facts) || hasOthersPartner) && !std::exchange(facts.isSent, true))
+        context.program.submit(context.port, reading, sides);
+    if (context.query.window.reach() > Epochs(0) || context.query.placement == Placement::Hashed)
+        received_.add(reading, facts);
+}
+
+void JoinWindow::ship(const Context& context, Sides sides) {
+    for (Kept& facts : own_.kept) {
+        if ((facts.sides.bits & sides.bits) != 0 && !std::exchange(facts.isSent, true))
+            context.program.submit(context.port, own_.rowOf(facts), facts.sides);
+    }
+}
+
+void JoinWindow::expire(const Context& context) {
+    const Query& query = context.query;
+    const Epoch oldest = context.port.epoch() - query.retention(context.port.config());
+    own_.forgetBefore(oldest);
+    // A node's own readings are never late, so what waits only for them need not outlast the window.
+    received_.forgetBefore(query.placement == Placement::Hashed ? oldest : context.port.epoch() - query.window.reach());
+}
+
+StateTable JoinWindow::describe() const {
+    StateTable table{"Join window", {"readings", "kept", "sent to the sink"}};
+    for (const auto& [name, store] : {std::pair("own", &own_), {"received", &received_}})
+        table.rows.push_back({name, std::to_string(store->kept.size()),
+                              std::to_string(std::ranges::count(store->kept, true, &Kept::isSent))});
+    return table;
+}
+
+} // namespace motelens::substrate

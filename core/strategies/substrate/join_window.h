@@ -1,0 +1,52 @@
+#pragma once
+
+#include "strategies/common/tree_program.h"
+#include "strategies/substrate/query.h"
+
+namespace motelens::substrate {
+
+/// The readings that a node joins: its own, and those that it has been sent. Each that is part of a row goes to the
+/// sink, once.
+class JoinWindow {
+public:
+    struct Context {
+        Port& port;
+        TreeProgram& program;
+        const Query& query;
+    };
+
+    /// `isSent` if it has gone to the sink already. Unless `joinsInPlace`, it is not paired with the node's others.
+    void addOwn(const Context& context, RowView reading, Sides sides, bool isSent, bool joinsInPlace);
+    void addReceived(const Context& context, RowView reading, Sides sides, bool isSent);
+    /// Sends the node's own readings of those sides that have not gone yet.
+    void ship(const Context& context, Sides sides);
+    void expire(const Context& context);
+
+    std::size_t size() const { return own_.kept.size() + received_.kept.size(); }
+    StateTable describe() const;
+
+private:
+    struct Kept {
+        Epoch epoch;
+        Sides sides;
+        bool isSent;
+    };
+
+    /// In order of arrival.
+    struct Store {
+        std::vector<Kept> kept;
+        std::vector<Value> rows;
+
+        void add(RowView reading, const Kept& facts);
+        void forgetBefore(Epoch epoch);
+        RowView rowOf(const Kept& facts) const;
+    };
+
+    /// Whether the reading has a partner there.
+    static bool probe(const Context& context, Store& store, RowView reading, const Kept& facts);
+
+    Store own_;
+    Store received_;
+};
+
+} // namespace motelens::substrate
