@@ -8,6 +8,7 @@
 #include "model/propagation.h"
 #include "model/random.h"
 #include "model/settings.h"
+#include "query/timing.h"
 
 #include <QDateTime>
 #include <QFileInfo>
@@ -117,6 +118,15 @@ Topology buildTopology(const Scenario& scenario) {
     return topology;
 }
 
+/// The query's SAMPLE PERIOD sets the period, and its FOR the length of a run that nothing else gives one.
+Scenario sampledAsAsked(Scenario scenario, bool hasTrace) {
+    const Sampling asked = samplingOf(scenario.query.text, scenario.period);
+    scenario.period = asked.period;
+    if (!scenario.epochs && !hasTrace && scenario.events.empty())
+        scenario.epochs = asked.lifetime;
+    return scenario;
+}
+
 } // namespace
 
 std::shared_ptr<const Topology> Loader::topology(const Scenario& scenario) {
@@ -132,13 +142,13 @@ std::shared_ptr<const Deployment> Loader::deployment(const Scenario& scenario) {
     const std::shared_ptr<const Topology> network = topology(scenario);
     const auto source = TableSource::of(scenario, "data.file", scenario.data.file, "data.table", scenario.data.table);
     if (!source)
-        return std::make_shared<Deployment>(scenario, network, nullptr);
+        return std::make_shared<Deployment>(sampledAsAsked(scenario, false), network, nullptr);
     // A trace depends on which nodes there are, but not on where.
     std::string key = fingerprint(scenario, {"data.", "period"}) + tomlText(NodeIds(network->nodes.ids)) +
                       tomlText(Names(network->nodes.labels));
     if (key != trace_.key)
         trace_ = {std::move(key), std::make_shared<Trace>(readTrace(scenario, *source, network->nodes))};
-    return std::make_shared<Deployment>(scenario, network, trace_.value);
+    return std::make_shared<Deployment>(sampledAsAsked(scenario, true), network, trace_.value);
 }
 
 } // namespace motelens

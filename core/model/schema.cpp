@@ -6,13 +6,21 @@
 #include <array>
 
 namespace motelens {
+namespace {
+
+std::string_view usualSpelling(std::string_view name) {
+    return sameName(name, "nodeid") ? "id" : sameName(name, "time") || sameName(name, "epoch") ? "ts" : name;
+}
+
+} // namespace
+
+bool sameColumnName(std::string_view a, std::string_view b) {
+    return sameName(usualSpelling(a), usualSpelling(b));
+}
 
 std::optional<ColumnIndex> Schema::find(std::string_view name) const {
-    if (sameName(name, "nodeid"))
-        return column::id;
-    if (sameName(name, "time") || sameName(name, "epoch"))
-        return column::ts;
-    const auto found = std::ranges::find_if(columns, [&](const Column& c) { return sameName(c.name, name); });
+    const std::string_view usual = usualSpelling(name);
+    const auto found = std::ranges::find_if(columns, [&](const Column& c) { return sameName(c.name, usual); });
     if (found == columns.end())
         return std::nullopt;
     return ColumnIndex{static_cast<std::uint16_t>(found - columns.begin())};

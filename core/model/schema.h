@@ -61,6 +61,8 @@ struct Schema {
     std::vector<Constant> constants;
     bool hasPositions = true;
     bool hasHeights = false;
+    /// The length of an epoch, which gives a window's units their meaning.
+    Duration period = std::chrono::seconds(1);
 
     const Column& operator[](ColumnIndex index) const { return columns[raw(index)]; }
     /// Knows the other spellings of `id` and `ts`.
@@ -69,6 +71,9 @@ struct Schema {
     /// These, and then the tables of all nodes.
     void addTables(const std::vector<TableSettings>& settings);
 };
+
+/// Whether the names mean one column, as `id` and `nodeid` do.
+bool sameColumnName(std::string_view a, std::string_view b);
 
 /// Whether an attribute of this name would be hidden by a built-in column.
 bool isReservedColumnName(std::string_view name);

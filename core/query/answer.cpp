@@ -1,9 +1,18 @@
 #include "query/answer.h"
 
+#include "query/query_limits.h"
+#include "query/sink_evaluator.h"
+
+#include <fmt/format.h>
+
 namespace motelens {
 
 Answer::Answer(std::shared_ptr<const Plan> plan, bool keepRows)
     : plan_(std::move(plan)), keepRows_(keepRows), outputs_(plan_->project().values) {
+    if (plan_->sinkPart()) {
+        sinkPart_ = std::make_unique<SinkEvaluator>(*plan_);
+        return;
+    }
     if (const Aggregate* aggregate = plan_->aggregate())
         aggregator_.emplace(aggregate->keys, aggregate->calls, plan_->schema());
     if (!plan_->join())
@@ -16,6 +25,10 @@ Answer::Answer(std::shared_ptr<const Plan> plan, bool keepRows)
         std::ranges::transform(outputs_, outputs_.begin(),
                                [&](const Expr& each) { return each.withColumns(relocate); });
 }
+
+Answer::Answer(Answer&&) noexcept = default;
+Answer& Answer::operator=(Answer&&) noexcept = default;
+Answer::~Answer() = default;
 
 void Answer::count(std::uint64_t rows, Epoch lastReading, EpochPoint now) {
     const double delay = now.count() - static_cast<double>(lastReading.number());
@@ -39,7 +52,11 @@ void Answer::stream(RowPair rows) const {
 
 void Answer::add(RowView reading, Sides sides, EpochPoint now) {
     const Epoch epoch = epochOf(reading);
-    if (join_) {
+    if (epoch > lastEpoch_)
+        return;
+    if (sinkPart_) {
+        sinkPart_->add(reading, sides);
+    } else if (join_) {
         for (const Side side : bothSides) {
             if (sides.has(side))
                 join(side, reading, now);
@@ -86,12 +103,42 @@ void Answer::join(Side side, RowView reading, EpochPoint now) {
 }
 
 void Answer::merge(Epoch epoch, RowView key, const Group& group) {
-    if (!isClosed(epoch))
+    if (isClosed(epoch) || epoch > lastEpoch_)
+        return;
+    if (sinkPart_)
+        sinkPart_->merge(epoch, key, group);
+    else
         aggregator_->merge(open_[epoch], key, group);
+}
+
+std::vector<ClosedGroup> Answer::closeWindows(Epoch epoch, EpochPoint now) {
+    std::vector<ClosedGroup> closed;
+    sinkPart_->evaluateUpTo(std::min(epoch, lastEpoch_), [&](StampedRow& row) {
+        const RowView values = row.columns();
+        count(1, row.epoch(), now);
+        if (stream_)
+            stream_(values);
+        if (keepRows_) {
+            storedRows_.insert(storedRows_.end(), values.begin(), values.end());
+            storedOrigins_.insert(storedOrigins_.end(), row.origins.begin(), row.origins.end());
+            originStarts_.push_back(storedOrigins_.size());
+        }
+        if (row.epoch() == epoch) {
+            row.values.erase(row.values.begin(), row.values.begin() + stampColumns);
+            closed.push_back({.row = std::move(row.values), .origins = std::move(row.origins)});
+        }
+    });
+    if (std::span(storedRows_).size_bytes() + std::span(storedOrigins_).size_bytes() > limits::answerBytes)
+        throw InputError({"query"}, fmt::format("by epoch {} the answer takes over the limit of {} MiB; narrow the "
+                                                "query, lower epochs, or use ISTREAM or SLIDE",
+                                                epoch.number(), limits::answerBytes >> 20));
+    return closed;
 }
 
 std::vector<ClosedGroup> Answer::close(Epoch epoch, EpochPoint now) {
     closedUpTo_ = epoch;
+    if (sinkPart_)
+        return closeWindows(epoch, now);
     const auto groups = open_.extract(epoch);
     if (!groups)
         return {};
@@ -123,8 +170,11 @@ void Answer::forEachRow(std::uint64_t first, std::uint64_t count,
         return;
     const std::uint64_t end = first + std::min(count, rowCount_ - first);
     if (!join_ || aggregator_) {
+        const std::span<const Origin> origins(storedOrigins_);
         for (std::uint64_t row = first; row < end; ++row)
-            visit(RowView(storedRows_).subspan(row * outputs_.size(), outputs_.size()), {&storedOrigins_[row], 1});
+            visit(RowView(storedRows_).subspan(row * outputs_.size(), outputs_.size()),
+                  sinkPart_ ? origins.first(originStarts_[row + 1]).subspan(originStarts_[row])
+                            : origins.subspan(row, 1));
         return;
     }
     auto completion = std::ranges::upper_bound(completions_, first, {}, &Completion::rowsBefore) - 1;

@@ -25,6 +25,19 @@ bool isLocation(const Term& term) {
     return term.kind == Term::Kind::Name && sameName(term.name, "loc");
 }
 
+/// The function's usual name, for SNEEql's and TinyDB's other spellings.
+std::string functionOf(const Term& call) {
+    static const std::vector<std::pair<std::string, std::string>> spellings{
+        {"average", "avg"}, {"minimum", "min"},     {"maximum", "max"}, {"cnt", "count"},
+        {"sqr", "square"},  {"squareroot", "sqrt"}, {"stddev", "stdev"}};
+    const auto* spelling = lookUp(spellings, call.name, firstOfPair);
+    return spelling ? spelling->second : lowered(call.name);
+}
+
+Expr squared(Expr base) {
+    return Expr::apply(Op::Power, {std::move(base), Expr::constant(2)});
+}
+
 } // namespace
 
 const std::vector<std::pair<std::string, AggregateFunction>>& aggregateFunctions() {
@@ -35,34 +48,10 @@ const std::vector<std::pair<std::string, AggregateFunction>>& aggregateFunctions
 }
 
 std::vector<std::string> functionNames() {
-    std::vector<std::string> names{"window", "near", "dist"};
+    std::vector<std::string> names{"window", "near", "dist", "square", "stdev"};
     std::ranges::transform(scalarFunctions(), std::back_inserter(names), firstOfPair);
     std::ranges::transform(aggregateFunctions(), std::back_inserter(names), firstOfPair);
     return names;
-}
-
-Binder::Binder(std::string_view text, const Schema& schema, const Select& select)
-    : text_(text), schema_(schema), select_(select) {
-    for (const Source& source : select.sources) {
-        if (scans_.size() == bothSides.size())
-            fail(source.span, "a query can join two tables, no more");
-        const Table* table = lookUp(schema.tables, source.table, &Table::name);
-        if (!table) {
-            std::vector<std::string> names;
-            std::ranges::transform(schema.tables, std::back_inserter(names), &Table::name);
-            fail(source.span,
-                 fmt::format("unknown table {}{}", inQuotes(source.table), suggestion(source.table, names)));
-        }
-        Scan scan{source.table, source.alias.empty() ? source.table : source.alias};
-        if (lookUp(scans_, scan.alias, &Scan::alias))
-            fail(source.span, fmt::format("both tables are called {0}; name them apart, as in FROM {1} p, {1} q",
-                                          inQuotes(scan.alias), source.table));
-        if (table->members) {
-            scan.selection.push_back(Expr::apply(Op::In, {Expr::read(bothSides.at(scans_.size()), column::id)}));
-            scan.selection.back().set = table->members;
-        }
-        scans_.push_back(std::move(scan));
-    }
 }
 
 void Binder::fail(Span span, std::string cause) const {
@@ -70,7 +59,8 @@ void Binder::fail(Span span, std::string cause) const {
 }
 
 bool Binder::hasAggregate(const Term& term) {
-    return (term.kind == Term::Kind::Call && lookUp(aggregateFunctions(), term.name, firstOfPair)) ||
+    const std::string function = term.kind == Term::Kind::Call ? functionOf(term) : "";
+    return function == "stdev" || lookUp(aggregateFunctions(), function, firstOfPair) ||
            std::ranges::any_of(term.args, hasAggregate);
 }
 
@@ -113,7 +103,7 @@ std::vector<SelectItem> Binder::expand(const SelectItem& item) const {
         const std::string prefix = (item.alias.empty() ? std::string(term.span.in(text_)) : item.alias) + '.';
         for (const ColumnIndex axis : {column::x, column::y, column::z}) {
             if (axis != column::z || schema_.hasHeights)
-                add(scans_[raw(sideOf(term))].alias, axis, prefix);
+                add(relation(sideOf(term)).alias, axis, prefix);
         }
         return items;
     }
@@ -122,11 +112,19 @@ std::vector<SelectItem> Binder::expand(const SelectItem& item) const {
     std::vector<ColumnIndex> columns{column::id, column::ts};
     for (const Column::Kind kind : {Column::Kind::Static, Column::Kind::Sensed})
         std::ranges::copy(schema_.columnsOfKind(kind), std::back_inserter(columns));
-    for (const Scan& scan : scans_) {
-        for (const ColumnIndex index : columns) {
-            if (term.qualifier.empty() || &scan == &scans_[raw(sideOf(term))])
-                add(scan.alias, index, scans_.size() > 1 ? scan.alias + '.' : "");
-        }
+    for (const Side side : sides()) {
+        if (!term.qualifier.empty() && side != sideOf(term))
+            continue;
+        const Relation& from = relation(side);
+        const std::string prefix = relations_.size() > 1 ? from.alias + '.' : "";
+        for (std::size_t index = 0; index < from.outputs.size(); ++index)
+            items.push_back({{.kind = Term::Kind::Position,
+                              .span = term.span,
+                              .number = static_cast<Value>(index),
+                              .qualifier = from.alias},
+                             prefix + from.outputs[index].heading});
+        for (const ColumnIndex index : from.outputs.empty() ? columns : std::vector<ColumnIndex>())
+            add(from.alias, index, prefix);
     }
     return items;
 }
@@ -148,6 +146,8 @@ Expr Binder::bindUnfolded(const Term& term) {
         return Expr::constant(term.number);
     case Term::Kind::Name:
         return name(term);
+    case Term::Kind::Position:
+        return output(sideOf(term), relation(sideOf(term)).outputs[static_cast<std::size_t>(term.number)], term.span);
     case Term::Kind::Star:
         fail(term.span, "* stands alone in the select list, or in COUNT(*)");
     case Term::Kind::Call:
@@ -181,22 +181,74 @@ Expr Binder::membership(const Term& term) {
     return test;
 }
 
+void Binder::ambiguous(const Term& term) const {
+    fail(term.span, fmt::format("both tables have {0}; write {1}.{0} or {2}.{0}", term.name, relations_[0].alias,
+                                relations_[1].alias));
+}
+
 Side Binder::sideOf(const Term& term) const {
-    if (term.qualifier.empty() && scans_.size() > 1)
-        fail(term.span, fmt::format("both tables have {0}; write {1}.{0} or {2}.{0}", term.name, scans_[0].alias,
-                                    scans_[1].alias));
+    if (term.qualifier.empty() && relations_.size() > 1)
+        ambiguous(term);
     if (term.qualifier.empty())
         return Side::First;
-    const Scan* scan = lookUp(scans_, term.qualifier, &Scan::alias);
-    if (!scan && (scans_.size() == 1 || !sameName(scans_[0].table, scans_[1].table)))
-        scan = lookUp(scans_, term.qualifier, &Scan::table);
-    if (!scan) {
+    const Relation* found = lookUp(relations_, term.qualifier, &Relation::alias);
+    if (!found && (relations_.size() == 1 || !sameName(relations_[0].table, relations_[1].table)))
+        found = lookUp(relations_, term.qualifier, &Relation::table);
+    if (!found) {
         std::vector<std::string> aliases;
-        std::ranges::transform(scans_, std::back_inserter(aliases), &Scan::alias);
+        std::ranges::transform(relations_, std::back_inserter(aliases), &Relation::alias);
         fail(term.span,
              fmt::format("FROM names no table {}{}", inQuotes(term.qualifier), suggestion(term.qualifier, aliases)));
     }
-    return scan == scans_.data() ? Side::First : Side::Second;
+    return found == relations_.data() ? Side::First : Side::Second;
+}
+
+Expr Binder::output(Side side, const Relation::Output& output, Span span) const {
+    return output.value.withColumns([&](Expr& read) {
+        read.side = side;
+        read.span = span;
+    });
+}
+
+std::optional<Expr> Binder::columnOf(Side side, const Term& term) const {
+    const Relation& from = relation(side);
+    if (from.outputs.empty()) {
+        const auto index = schema_.find(term.name);
+        if (index && *index >= column::x && *index <= column::z)
+            requirePositions(term);
+        return index ? std::optional(Expr::read(side, *index)) : std::nullopt;
+    }
+    const Relation::Output* found = nullptr;
+    for (const Relation::Output& each : from.outputs) {
+        if (!sameColumnName(each.name, term.name) && !sameName(each.heading, term.name))
+            continue;
+        if (found && found->value != each.value)
+            fail(term.span,
+                 fmt::format("the subquery has two columns called {}; name them apart with AS", inQuotes(term.name)));
+        found = &each;
+    }
+    if (found)
+        return output(side, *found, term.span);
+    // A subquery's row has its epoch, selected or not.
+    const bool onlyMeaning = !term.qualifier.empty() || relations_.size() == 1;
+    return onlyMeaning && sameColumnName(term.name, "ts") ? std::optional(Expr::read(side, column::ts)) : std::nullopt;
+}
+
+std::optional<Expr> Binder::bareColumn(const Term& term) const {
+    auto first = columnOf(Side::First, term);
+    auto second = relations_.size() > 1 ? columnOf(Side::Second, term) : std::nullopt;
+    if (!first || !second)
+        return first ? first : second;
+    // SNEEql's tables have columns of their own, so its queries leave the table out. Here the select list settles it.
+    Sides selected;
+    for (const SelectItem& item : select_.items) {
+        if (item.term.kind == Term::Kind::Name && !item.term.qualifier.empty() &&
+            sameColumnName(item.term.name, term.name))
+            selected.add(Sides::only(sideOf(item.term)));
+    }
+    if (selected.none() || selected.both())
+        ambiguous(term);
+    return selected.has(Side::First) ? first : second;
 }
 
 void Binder::requirePositions(const Term& term) const {
@@ -207,14 +259,20 @@ void Binder::requirePositions(const Term& term) const {
 Expr Binder::name(const Term& term) {
     if (isLocation(term))
         fail(term.span, "loc is a position, not a number; use dist(), near(), or x and y");
-    if (const auto index = schema_.find(term.name)) {
-        if (*index >= column::x && *index <= column::z)
-            requirePositions(term);
-        return Expr::read(sideOf(term), *index);
-    }
+    if (auto read = term.qualifier.empty() ? bareColumn(term) : columnOf(sideOf(term), term))
+        return std::move(*read);
     std::vector<std::string> known;
-    std::ranges::transform(schema_.columns, std::back_inserter(known), &Column::name);
-    known.emplace_back("loc");
+    bool ofTable = false;
+    for (const Side side : sides()) {
+        if (!term.qualifier.empty() && side != sideOf(term))
+            continue;
+        std::ranges::transform(relation(side).outputs, std::back_inserter(known), &Relation::Output::name);
+        ofTable |= relation(side).outputs.empty();
+    }
+    if (ofTable) {
+        std::ranges::transform(schema_.columns, std::back_inserter(known), &Column::name);
+        known.emplace_back("loc");
+    }
     if (term.qualifier.empty()) {
         if (const Constant* constant = lookUp(schema_.constants, term.name, &Constant::name))
             return Expr::constant(constant->value);
@@ -230,6 +288,15 @@ Expr Binder::name(const Term& term) {
                                     inQuotes(term.name), suggestion(term.name, known)));
 }
 
+Expr Binder::coordinate(const Term& point, ColumnIndex axis) const {
+    if (axis == column::z && !schema_.hasHeights)
+        return Expr::constant(0);
+    auto read = columnOf(sideOf(point), {.span = point.span, .name = schema_[axis].name});
+    if (!read)
+        fail(point.span, "the subquery has no position; add loc to its select list");
+    return std::move(*read);
+}
+
 Expr Binder::distanceBetween(const Term& a, const Term& b) {
     std::vector<Expr> coordinates;
     for (const Term* point : {&a, &b}) {
@@ -237,22 +304,43 @@ Expr Binder::distanceBetween(const Term& a, const Term& b) {
             fail(point->span, "expected a position, such as p.loc");
         requirePositions(*point);
         for (const ColumnIndex axis : {column::x, column::y, column::z}) {
-            const bool flat = axis == column::z && !schema_.hasHeights;
-            coordinates.push_back(flat ? Expr::constant(0) : Expr::read(sideOf(*point), axis));
+            coordinates.push_back(coordinate(*point, axis));
             coordinates.back().span = point->span;
         }
     }
     return Expr::apply(Op::Distance, std::move(coordinates));
 }
 
-Expr Binder::aggregateCall(const Term& term, AggregateFunction function) {
+Expr Binder::aggregateArgument(const Term& term) {
     if (!aggregate_)
         fail(term.span, fmt::format("an aggregate cannot stand in {}", clause_));
-    Aggregate& aggregate = *std::exchange(aggregate_, nullptr);
+    Aggregate* const aggregate = std::exchange(aggregate_, nullptr);
     clause_ = "another aggregate";
-    const bool rows = function == AggregateFunction::Count && term.args[0].kind == Term::Kind::Star;
-    const AggregateCall wanted = rows ? AggregateCall() : AggregateCall{function, bind(term.args[0])};
-    aggregate_ = &aggregate;
+    const bool rows = functionOf(term) == "count" && term.args[0].kind == Term::Kind::Star;
+    Expr argument = rows ? Expr() : bind(term.args[0]);
+    aggregate_ = aggregate;
+    return argument;
+}
+
+/// From a count and two sums, which nodes can merge.
+Expr Binder::deviation(const Term& term) {
+    Expr value = aggregateArgument(term);
+    // A column's decimals are made whole first, so that the difference below loses nothing.
+    const bool stored = value.op == Op::Column && relation(value.side).holdsReadings;
+    const double scale = stored ? schema_[value.column].encoding.scale() : 1;
+    const Expr count = aggregateCall({AggregateFunction::Count, value});
+    if (scale != 1)
+        value = Expr::apply(Op::Round, {Expr::apply(Op::Multiply, {value, Expr::constant(scale)})});
+    const Expr sum = aggregateCall({AggregateFunction::Sum, value});
+    const Expr squares = aggregateCall({AggregateFunction::Sum, squared(value)});
+    const Expr spread = Expr::apply(Op::Subtract, {Expr::apply(Op::Multiply, {count, squares}), squared(sum)});
+    const Expr pairs = Expr::apply(Op::Subtract, {squared(count), count});
+    const Expr variance = Expr::apply(Op::Divide, {Expr::apply(Op::Abs, {spread}), pairs});
+    return Expr::apply(Op::Divide, {Expr::apply(Op::Sqrt, {variance}), Expr::constant(scale)});
+}
+
+Expr Binder::aggregateCall(const AggregateCall& wanted) {
+    Aggregate& aggregate = *aggregate_;
     const auto place = static_cast<std::size_t>(std::ranges::find(aggregate.calls, wanted) - aggregate.calls.begin());
     if (place == aggregate.calls.size())
         aggregate.calls.push_back(wanted);
@@ -260,7 +348,7 @@ Expr Binder::aggregateCall(const Term& term, AggregateFunction function) {
 }
 
 Expr Binder::call(const Term& term) {
-    const std::string function = lowered(term.name);
+    const std::string function = functionOf(term);
     const auto takes = [&](std::size_t count, std::string_view form) {
         if (term.args.size() != count)
             fail(term.span,
@@ -282,13 +370,20 @@ Expr Binder::call(const Term& term) {
         takes(2, "p.loc, q.loc");
         return distanceBetween(term.args[0], term.args[1]);
     }
+    if (function == "square" || function == "stdev") {
+        takes(1, "value");
+        return function == "square" ? squared(bind(term.args[0])) : deviation(term);
+    }
     const auto* scalar = lookUp(scalarFunctions(), function, firstOfPair);
     const auto* aggregate = lookUp(aggregateFunctions(), function, firstOfPair);
     if (!scalar && !aggregate)
         fail(term.nameSpan,
              fmt::format("unknown function {}{}", inQuotes(term.name), suggestion(function, functionNames())));
     takes(1, "value");
-    return scalar ? Expr::apply(scalar->second, {bind(term.args[0])}) : aggregateCall(term, aggregate->second);
+    if (scalar)
+        return Expr::apply(scalar->second, {bind(term.args[0])});
+    const bool rows = term.args[0].kind == Term::Kind::Star;
+    return aggregateCall({rows ? AggregateFunction::CountRows : aggregate->second, aggregateArgument(term)});
 }
 
 } // namespace motelens

@@ -60,6 +60,11 @@ Value unary(const Expr& expr, Value a) {
     }
 }
 
+Value power(Value base, Value exponent) {
+    const Value result = exponent == 2 ? base * base : std::pow(base, exponent);
+    return std::isfinite(result) ? result : null;
+}
+
 Value binary(Op op, Value a, Value b) {
     if (std::isunordered(a, b))
         return null;
@@ -74,6 +79,8 @@ Value binary(Op op, Value a, Value b) {
         return b == 0 ? null : a / b;
     case Op::Remainder:
         return std::fmod(a, b);
+    case Op::Power:
+        return power(a, b);
     case Op::Less:
         return truth(a < b);
     case Op::LessOrEqual:

@@ -26,6 +26,7 @@ enum class Op : std::uint8_t {
     Multiply,
     Divide,
     Remainder,
+    Power,
     Less,
     LessOrEqual,
     Greater,

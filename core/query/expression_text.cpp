@@ -15,7 +15,7 @@ int precedence(Op op) {
         return 4;
     if (op >= Op::Add && op <= Op::Remainder)
         return op <= Op::Subtract ? 5 : 6;
-    return op == Op::Negate ? 7 : 8;
+    return op == Op::Negate ? 7 : op == Op::Power ? 8 : 9;
 }
 
 std::string operand(const Expr& expr, int least, const ColumnNamer& name) {
@@ -38,8 +38,8 @@ const std::vector<std::pair<std::string, Op>>& scalarFunctions() {
 }
 
 std::string_view symbolOf(Op op) {
-    constexpr std::array<std::string_view, 13> symbols{
-        "+", "-", "*", "/", "%", "<", "<=", ">", ">=", "=", "<>", "AND", "OR"};
+    constexpr std::array<std::string_view, 14> symbols{"+",  "-", "*",  "/", "%",  "^",   "<",
+                                                       "<=", ">", ">=", "=", "<>", "AND", "OR"};
     return symbols.at(raw(op) - raw(Op::Add));
 }
 
@@ -60,6 +60,9 @@ std::string describe(const Expr& expr, const ColumnNamer& name) {
         return fmt::format("{} IN ({}{})", operand(expr.args[0], level + 1, name),
                            fmt::join(std::span(*expr.set).first(std::min(expr.set->size(), longestList)), ", "),
                            expr.set->size() > longestList ? ", ..." : "");
+    case Op::Power:
+        return fmt::format(fmt::runtime(expr.args[0].value < 0 ? "({}) ^ {}" : "{} ^ {}"),
+                           operand(expr.args[0], level + 1, name), operand(expr.args[1], level, name));
     case Op::Distance:
         return fmt::format("dist({}, {})", point(expr.args[0], name), point(expr.args[3], name));
     default:

@@ -8,11 +8,11 @@ namespace motelens {
 namespace {
 
 using Spelling = std::pair<std::string_view, std::string_view>;
-constexpr std::array<Spelling, 25> symbols{{{"<=", "<="}, {">=", ">="}, {"<>", "<>"}, {"!=", "<>"}, {"==", "="},
-                                            {"≤", "<="},  {"≥", ">="},  {"≠", "<>"},  {"−", "-"},   {"×", "*"},
-                                            {"<", "<"},   {">", ">"},   {"=", "="},   {"+", "+"},   {"-", "-"},
-                                            {"*", "*"},   {"/", "/"},   {"%", "%"},   {"(", "("},   {")", ")"},
-                                            {"[", "["},   {"]", "]"},   {",", ","},   {".", "."},   {";", ";"}}};
+constexpr std::array<Spelling, 27> symbols{
+    {{">>", ">>"}, {"^", "^"},  {"<=", "<="}, {">=", ">="}, {"<>", "<>"}, {"!=", "<>"}, {"==", "="},
+     {"≤", "<="},  {"≥", ">="}, {"≠", "<>"},  {"−", "-"},   {"×", "*"},   {"<", "<"},   {">", ">"},
+     {"=", "="},   {"+", "+"},  {"-", "-"},   {"*", "*"},   {"/", "/"},   {"%", "%"},   {"(", "("},
+     {")", ")"},   {"[", "["},  {"]", "]"},   {",", ","},   {".", "."},   {";", ";"}}};
 
 bool isDigit(char c) {
     return c >= '0' && c <= '9';
@@ -67,12 +67,83 @@ std::size_t scan(std::string_view rest, Token& token) {
     return take(Token::Kind::Name, length, rest.substr(0, length));
 }
 
+/// Makes keywords of the names that are such only where they stand.
+void markClauseWords(std::vector<Token>& tokens) {
+    using Kind = Token::Kind;
+    const auto isWord = [&](std::size_t index, std::string_view word) {
+        const Token& token = tokens[index];
+        return token.kind == Kind::Name && token.span.end - token.span.begin == word.size() &&
+               sameName(token.text, word);
+    };
+    const auto mark = [&](std::size_t index) {
+        tokens[index].kind = Kind::Keyword;
+        tokens[index].text = lowered(tokens[index].text);
+    };
+    bool inWindow = false;
+    bool inSampling = false;
+    for (std::size_t at = 0; at + 1 < tokens.size(); ++at) {
+        const Token& token = tokens[at];
+        const Token& next = tokens[at + 1];
+        const Token& before = tokens[at == 0 ? tokens.size() - 1 : at - 1];
+        if (token.kind == Kind::Symbol && (token.text == "[" || token.text == "]"))
+            inWindow = token.text == "[";
+        const std::string word = lowered(token.text);
+        if (!isWord(at, word))
+            continue;
+        const bool period =
+            ((word == "sample" && isWord(at + 1, "period")) || (word == "epoch" && isWord(at + 1, "duration"))) &&
+            tokens[at + 2].kind == Kind::Number;
+        const bool afterValue = before.kind == Kind::Symbol
+                                    ? std::string_view(")]*").find(before.text) != std::string_view::npos
+                                    : before.text != "select";
+        const bool once = word == "once" && afterValue && (next.kind == Kind::End || next.text == ";");
+        const bool opens = period || once || (word == "for" && next.kind == Kind::Number);
+        inSampling |= opens;
+        if (period)
+            mark(at + 1);
+        if (opens || (inWindow && std::ranges::count(clauseWords(), word) > 0) ||
+            ((inWindow || inSampling) && before.kind == Kind::Number && unitNamed(word)))
+            mark(at);
+    }
+}
+
 } // namespace
 
+std::optional<Length> unitNamed(std::string_view word) {
+    using Unit = Length::Unit;
+    static const std::vector<std::pair<std::vector<std::string_view>, Length>> units{
+        {{"ms", "msec", "millisecond"}, {0.001, Unit::InSeconds}},
+        {{"s", "sec", "second"}, {1, Unit::InSeconds}},
+        {{"min", "minute"}, {60, Unit::InSeconds}},
+        {{"h", "hr", "hour"}, {3600, Unit::InSeconds}},
+        {{"day"}, {86'400, Unit::InSeconds}},
+        {{"epoch"}, {1, Unit::InEpochs}},
+        {{"row"}, {1, Unit::InRows}}};
+    if (word.size() > 2 && word.ends_with('s'))
+        word.remove_suffix(1);
+    for (const auto& [spellings, one] : units) {
+        if (std::ranges::count(spellings, word) > 0)
+            return one;
+    }
+    return std::nullopt;
+}
+
+const std::vector<std::string>& unitNames() {
+    static const std::vector<std::string> names{"MILLISECONDS", "SECONDS", "MINUTES", "HOURS",
+                                                "DAYS",         "EPOCHS",  "ROWS"};
+    return names;
+}
+
+const std::vector<std::string>& clauseWords() {
+    static const std::vector<std::string> words{
+        "now", "at", "to", "range", "rows", "slide", "partition", "sample period", "epoch duration", "for", "once"};
+    return words;
+}
+
 const std::vector<std::string>& keywords() {
-    static const std::vector<std::string> words{"select", "from",  "where", "group",   "by",     "having", "as",
-                                                "and",    "or",    "not",   "between", "in",     "is",     "null",
-                                                "true",   "false", "join",  "on",      "rstream"};
+    static const std::vector<std::string> words{"select", "from",  "where", "group",   "by",      "having",  "as",
+                                                "and",    "or",    "not",   "between", "in",      "is",      "null",
+                                                "true",   "false", "join",  "on",      "rstream", "istream", "dstream"};
     return words;
 }
 
@@ -91,6 +162,7 @@ std::vector<Token> tokenize(std::string_view text) {
     }
     const std::uint32_t end = tokens.empty() ? 0 : tokens.back().span.end;
     tokens.push_back({Token::Kind::End, {end, end}});
+    markClauseWords(tokens);
     return tokens;
 }
 

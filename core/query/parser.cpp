@@ -1,7 +1,8 @@
 #include "query/parser.h"
 
 #include "model/input_limits.h"
-#include "query/lexer.h"
+#include "query/query_limits.h"
+#include "query/window_parser.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -11,24 +12,46 @@ namespace {
 
 using Kind = Token::Kind;
 
-class Parser {
+class Parser : TokenReader {
 public:
-    explicit Parser(std::string_view text) : text_(text), tokens_(tokenize(text)) {
-        std::erase_if(tokens_, [](const Token& token) { return token.kind == Kind::Comment; });
-    }
+    using TokenReader::TokenReader;
 
     Select query() {
+        Select select = block();
+        parseSampling(*this, select);
+        accept(";");
+        if (peek().kind != Kind::End)
+            unexpected("the end of the query");
+        return select;
+    }
+
+private:
+    std::optional<Streams> streamOperator() {
+        for (std::size_t index = 0; index < streamWords.size(); ++index) {
+            if (accept(streamWords[index]))
+                return static_cast<Streams>(index);
+        }
+        return std::nullopt;
+    }
+
+    Select block() {
         Select select;
-        accept("rstream");
+        const Span start = peek().span;
+        const auto before = streamOperator();
         expect("select");
-        accept("rstream");
-        if (sameName(peek().text, "distinct") && tokens_[next_ + 1].kind == Kind::Name)
+        const auto after = streamOperator();
+        if (before && after && before != after)
+            fail(since(start), "a query takes one of RSTREAM, ISTREAM and DSTREAM");
+        select.streams = after.value_or(before.value_or(Streams::All));
+        if (sameName(peek().text, "distinct") && peek(1).kind == Kind::Name)
             fail(peek().span, "DISTINCT is not supported; GROUP BY gives each epoch's distinct values");
         do
             select.items.push_back(item());
         while (accept(","));
-        expect("from");
-        sources(select);
+        if (accept("from"))
+            sources(select);
+        else
+            select.sources.push_back({.table = "sensors", .span = start});
         if (accept("where"))
             select.conditions.push_back(expression());
         if (accept("group")) {
@@ -39,65 +62,7 @@ public:
         }
         if (accept("having"))
             select.having = expression();
-        accept(";");
-        if (peek().kind != Kind::End)
-            unexpected("the end of the query");
         return select;
-    }
-
-private:
-    const Token& peek() const { return tokens_[next_]; }
-    const Token& take() { return tokens_[next_++]; }
-    Span since(Span start) const { return start.to(tokens_[next_ - 1].span); }
-
-    bool at(std::string_view word) const {
-        return (peek().kind == Kind::Keyword || peek().kind == Kind::Symbol) && peek().text == word;
-    }
-
-    bool accept(std::string_view word) {
-        const bool found = at(word);
-        next_ += found ? 1 : 0;
-        return found;
-    }
-
-    void expect(std::string_view word) {
-        if (!accept(word))
-            unexpected(word.size() == 1 ? inQuotes(word) : shouted(word));
-    }
-
-    static std::string shouted(std::string_view word) {
-        std::string text(word);
-        std::ranges::transform(text, text.begin(), [](char c) { return static_cast<char>(c - 'a' + 'A'); });
-        return text;
-    }
-
-    [[noreturn]] void fail(Span span, std::string cause) const { throw QueryError(text_, span, std::move(cause)); }
-
-    [[noreturn]] void unexpected(std::string_view wanted) const {
-        // A misspelt keyword passes for an alias, so the fault only shows at the token after it.
-        for (const std::size_t index : {lastAlias_ + 1 == next_ ? lastAlias_ : next_, next_}) {
-            const Token& token = tokens_[index];
-            if (token.kind != Kind::Name)
-                continue;
-            for (const std::string_view clause : {"order", "limit", "union", "left", "outer"}) {
-                if (sameName(token.text, clause))
-                    fail(token.span, fmt::format("{} is not supported", shouted(clause)));
-            }
-            const std::vector<std::string> clauses{"SELECT", "FROM", "WHERE", "GROUP", "HAVING", "AND", "BETWEEN"};
-            if (const std::string hint = suggestion(token.text, clauses); token.text.size() > 2 && hint.ends_with('?'))
-                fail(token.span, fmt::format("unexpected {}{}", inQuotes(token.text), hint));
-        }
-        if (peek().text == "'")
-            fail(peek().span, "text in quotes is not supported; every column is a number");
-        const std::string found =
-            peek().kind == Kind::End ? "the query ends" : "found " + inQuotes(peek().span.in(text_));
-        fail(peek().span, fmt::format("expected {}, but {}", wanted, found));
-    }
-
-    const Token& name(std::string_view wanted) {
-        if (peek().kind != Kind::Name)
-            unexpected(wanted);
-        return take();
     }
 
     std::string alias() {
@@ -105,16 +70,14 @@ private:
             return name("a name").text;
         if (peek().kind != Kind::Name || atInnerJoin())
             return {};
-        lastAlias_ = next_;
         for (const std::string_view kind : {"left", "right", "full", "natural"}) {
-            if (sameName(peek().text, kind) &&
-                (tokens_[next_ + 1].text == "join" || sameName(tokens_[next_ + 1].text, "outer")))
+            if (sameName(peek().text, kind) && (peek(1).text == "join" || sameName(peek(1).text, "outer")))
                 fail(peek().span, shouted(kind) + " is not supported");
         }
-        return take().text;
+        return takeAlias().text;
     }
 
-    bool atInnerJoin() const { return sameName(peek().text, "inner") && tokens_[next_ + 1].text == "join"; }
+    bool atInnerJoin() const { return sameName(peek().text, "inner") && peek(1).text == "join"; }
 
     SelectItem item() {
         if (at("*"))
@@ -123,28 +86,32 @@ private:
         return {std::move(term), alias()};
     }
 
-    bool nowWindow() {
-        if (!accept("["))
-            return false;
-        if (!sameName(peek().text, "now"))
-            unexpected("NOW");
-        take();
-        expect("]");
-        return true;
-    }
-
     Source source() {
-        const Token& table = name("a table, such as sensors");
-        Source source{table.text, {}, table.span, nowWindow()};
+        Source source{.span = peek().span};
+        if (accept("(")) {
+            if (++subqueries_ > limits::subqueries)
+                fail(source.span, fmt::format("the query has over {} subqueries", limits::subqueries));
+            source.subquery = std::make_shared<Select>(block());
+            expect(")");
+            source.span = since(source.span);
+        } else {
+            source.table = name("a table, such as sensors").text;
+        }
+        source.window = parseWindow(*this);
         source.alias = alias();
-        source.now = nowWindow() || source.now;
+        if (source.window && at("["))
+            fail(peek().span, "this already has a window; put it in a subquery to add another");
+        if (!source.window)
+            source.window = parseWindow(*this);
         return source;
     }
 
     void sources(Select& select) {
         select.sources.push_back(source());
         while (at(",") || at("join") || atInnerJoin()) {
-            next_ += atInnerJoin() ? 2 : 1;
+            if (atInnerJoin())
+                take();
+            take();
             select.sources.push_back(source());
             if (accept("on"))
                 select.conditions.push_back(expression());
@@ -206,9 +173,9 @@ private:
 
     Term comparison() {
         const Span start = peek().span;
-        Term left = sum();
+        Term left = shift();
         if (const auto op = acceptOperator(Op::Less, Op::NotEqual)) {
-            Term right = sum();
+            Term right = shift();
             if (acceptOperator(Op::Less, Op::NotEqual))
                 fail(since(start), "comparisons do not chain; join them with AND, or use BETWEEN");
             return apply(*op, start, std::move(left), std::move(right));
@@ -222,9 +189,9 @@ private:
             expect("null");
             test = combine(Term::Kind::Operator, start, std::move(args), Op::IsNull);
         } else if (accept("between")) {
-            args.push_back(sum());
+            args.push_back(shift());
             expect("and");
-            args.push_back(sum());
+            args.push_back(shift());
             test = combine(Term::Kind::Between, start, std::move(args));
         } else if (accept("in")) {
             expect("(");
@@ -248,6 +215,18 @@ private:
         return left;
     }
 
+    /// `a >> n` is `floor(a / 2 ^ n)`.
+    Term shift() {
+        const Span start = peek().span;
+        Term left = sum();
+        while (accept(">>")) {
+            Term places = sum();
+            Term divisor = apply(Op::Power, start, Term{.span = start, .number = 2}, std::move(places));
+            left = apply(Op::Floor, start, apply(Op::Divide, start, std::move(left), std::move(divisor)));
+        }
+        return left;
+    }
+
     Term sum() { return leftAssociative(Op::Add, Op::Subtract, &Parser::product); }
     Term product() { return leftAssociative(Op::Multiply, Op::Remainder, &Parser::signedTerm); }
 
@@ -255,7 +234,16 @@ private:
         const Span start = peek().span;
         if (accept("-"))
             return apply(Op::Negate, start, nested(&Parser::signedTerm));
-        return accept("+") ? nested(&Parser::signedTerm) : primary();
+        return accept("+") ? nested(&Parser::signedTerm) : power();
+    }
+
+    Term power() {
+        const Span start = peek().span;
+        Term base = primary();
+        if (!accept("^"))
+            return base;
+        Term exponent = nested(&Parser::signedTerm);
+        return apply(Op::Power, start, std::move(base), std::move(exponent));
     }
 
     void arguments(std::vector<Term>& args) {
@@ -279,6 +267,8 @@ private:
                 fail(start, "the number is too large");
             return {.span = take().span, .number = number};
         }
+        if (at("select"))
+            fail(start, "a subquery can stand only in FROM; join with it there");
         const Token& first = name("a column, a number or '('");
         Term term{.kind = Term::Kind::Name, .span = start, .name = first.text, .nameSpan = start};
         if (accept("(")) {
@@ -300,11 +290,8 @@ private:
         return term;
     }
 
-    std::string_view text_;
-    std::vector<Token> tokens_;
-    std::size_t next_ = 0;
     std::size_t depth_ = 0;
-    std::size_t lastAlias_ = 0;
+    std::size_t subqueries_ = 0;
 };
 
 } // namespace

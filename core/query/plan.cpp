@@ -1,6 +1,6 @@
 #include "query/plan.h"
 
-#include "query/lexer.h"
+#include "query/block.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -43,13 +43,8 @@ private:
     }
 
     void write(const Aggregate& aggregate) {
-        const std::vector<std::string> groupRow = plan_.groupRowNames();
-        const std::span all(groupRow);
-        line(fmt::format("Aggregate {} by {}", fmt::join(all.last(aggregate.calls.size()), ", "),
-                         fmt::join(all.first(1 + aggregate.keys.size()), ", ")));
-        if (aggregate.having != Expr::constant(1))
-            line("| having: " +
-                 describe(aggregate.having, [&](Side, ColumnIndex index) { return groupRow[raw(index)]; }));
+        for (const std::string& words : aggregate.describe(std::bind_front(&Plan::nameOf, &plan_)))
+            line(words);
     }
 
     void write(const Project& project) { line(fmt::format("Project {}", fmt::join(project.names, ", "))); }
@@ -61,10 +56,39 @@ private:
 
 } // namespace
 
-Plan::Plan(Operator root, Schema schema) : root_(std::move(root)), schema_(std::move(schema)) {
+std::vector<std::string> Aggregate::rowNames(const ColumnNamer& name) const {
+    std::vector<std::string> names{"ts"};
+    for (const Expr& key : keys)
+        names.push_back(motelens::describe(key, name));
+    for (const AggregateCall& call : calls) {
+        const bool rows = call.function == AggregateFunction::CountRows;
+        const auto named = std::ranges::find(aggregateFunctions(), rows ? AggregateFunction::Count : call.function,
+                                             [](const auto& each) { return each.second; });
+        names.push_back(fmt::format("{}({})", named->first, rows ? "*" : motelens::describe(call.argument, name)));
+    }
+    return names;
+}
+
+std::vector<std::string> Aggregate::describe(const ColumnNamer& name) const {
+    const std::vector<std::string> groupRow = rowNames(name);
+    const std::span all(groupRow);
+    std::vector lines{fmt::format("Aggregate {} by {}", fmt::join(all.last(calls.size()), ", "),
+                                  fmt::join(all.first(1 + keys.size()), ", "))};
+    if (having != Expr::constant(1))
+        lines.push_back("| having: " +
+                        motelens::describe(having, [&](Side, ColumnIndex index) { return groupRow[raw(index)]; }));
+    return lines;
+}
+
+Plan::Plan(Operator root, Schema schema, std::shared_ptr<const Block> sinkPart, std::optional<Epochs> lifetime)
+    : root_(std::move(root)), schema_(std::move(schema)), sinkPart_(std::move(sinkPart)), lifetime_(lifetime) {
     index(root_);
     for (const Side side : sides())
         selections_[side] = Expr::allOf(scan(side).selection);
+}
+
+const Project& Plan::project() const {
+    return sinkPart_ ? sinkPart_->project : std::get<Project>(root_.step);
 }
 
 void Plan::index(const Operator& node) {
@@ -101,7 +125,7 @@ std::vector<ColumnIndex> Plan::columnsAfterSelection(Side side) const {
         std::ranges::for_each(aggregate_->keys, add);
         std::ranges::for_each(aggregate_->calls, add, &AggregateCall::argument);
     } else {
-        std::ranges::for_each(project().values, add);
+        std::ranges::for_each(std::get<Project>(root_.step).values, add);
     }
     return {found.begin(), found.end()};
 }
@@ -139,20 +163,14 @@ std::string Plan::describe(const Expr& expr) const {
 }
 
 std::vector<std::string> Plan::groupRowNames() const {
-    std::vector<std::string> names{"ts"};
-    for (const Expr& key : aggregate_->keys)
-        names.push_back(describe(key));
-    for (const AggregateCall& call : aggregate_->calls) {
-        const bool rows = call.function == AggregateFunction::CountRows;
-        const auto named = std::ranges::find(aggregateFunctions(), rows ? AggregateFunction::Count : call.function,
-                                             [](const auto& each) { return each.second; });
-        names.push_back(fmt::format("{}({})", named->first, rows ? "*" : describe(call.argument)));
-    }
-    return names;
+    return aggregate_->rowNames(std::bind_front(&Plan::nameOf, this));
 }
 
 std::string Plan::describe() const {
-    return PlanText(*this).of(root_);
+    if (!sinkPart_)
+        return PlanText(*this).of(root_);
+    return fmt::format("At the sink, as each epoch closes\n{}Its input, which the network can work out\n{}",
+                       sinkPart_->describe(schema_, 2), PlanText(*this).of(root_, 2));
 }
 
 } // namespace motelens

@@ -49,6 +49,11 @@ struct Aggregate {
     std::vector<Expr> keys;
     std::vector<AggregateCall> calls;
     Expr having = Expr::constant(1);
+
+    /// The columns of a group's row.
+    std::vector<std::string> rowNames(const ColumnNamer& name) const;
+    /// Its line of a plan, and another for any HAVING.
+    std::vector<std::string> describe(const ColumnNamer& name) const;
 };
 
 struct Project {
@@ -61,19 +66,27 @@ struct Operator {
     std::vector<Operator> inputs;
 };
 
-/// A query's logical plan.
+struct Block;
+
+/// A query's logical plan. Its scans, join and aggregate are the part that a network can run. Where they are not the
+/// whole query, they bring in what its sink part needs.
 class Plan {
 public:
-    Plan(Operator root, Schema schema);
+    Plan(Operator root, Schema schema, std::shared_ptr<const Block> sinkPart = {}, std::optional<Epochs> lifetime = {});
     Plan(const Plan&) = delete;
     Plan& operator=(const Plan&) = delete;
 
     const Schema& schema() const { return schema_; }
-    const Project& project() const { return std::get<Project>(root_.step); }
+    /// The answer's columns. With a sink part, their values read its rows, not readings.
+    const Project& project() const;
+    /// What is evaluated at the sink as each epoch closes; null if the operators are the whole query.
+    const Block* sinkPart() const { return sinkPart_.get(); }
+    /// The epochs that the query runs for, if it says.
+    std::optional<Epochs> lifetime() const { return lifetime_; }
     const Aggregate* aggregate() const { return aggregate_; }
     const Join* join() const { return join_; }
     /// Whether some rows are made only when the sink closes their epoch.
-    bool closesEpochs() const { return aggregate_ != nullptr; }
+    bool closesEpochs() const { return aggregate_ || sinkPart_; }
     std::span<const Side> sides() const { return std::span(bothSides).first(scans_.size()); }
     const Scan& scan(Side side) const { return *scans_[raw(side)]; }
     /// A side's whole selection as one test.
@@ -102,6 +115,8 @@ private:
 
     Operator root_;
     Schema schema_;
+    std::shared_ptr<const Block> sinkPart_;
+    std::optional<Epochs> lifetime_;
     const Aggregate* aggregate_ = nullptr;
     const Join* join_ = nullptr;
     std::vector<const Scan*> scans_;

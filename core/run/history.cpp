@@ -157,8 +157,15 @@ Progress History::progress() const {
 }
 
 void History::advanceFrontier() {
+    if (refusal_)
+        throw InputError(*refusal_);
     Recorder recorder(*this);
-    frontier_.simulation.runEpoch(recorder);
+    try {
+        frontier_.simulation.runEpoch(recorder);
+    } catch (const InputError& error) {
+        refusal_ = error;
+        throw;
+    }
     const World& world = frontier_.simulation.world();
     outline_.endEpoch(world.epoch(), world.network().totals, results_.progress().rows);
     maybeCheckpoint(frontier_);

@@ -107,6 +107,8 @@ private:
     std::map<Epoch, Cursor> checkpoints_;
     std::size_t checkpointBytes_ = 0;
     std::shared_ptr<const EpochScript> script_;
+    /// Set once the answer has passed a limit, which leaves the frontier in mid-epoch for good.
+    std::optional<InputError> refusal_;
 };
 
 } // namespace motelens

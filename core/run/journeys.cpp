@@ -81,6 +81,15 @@ public:
         if (!track.floods.empty() && journey.delivered)
             journey.hops = floodPath(track.floods);
         if (!origin.node) {
+            std::unordered_map<NodeIndex, bool> gotThrough;
+            for (const Hop& hop : journey.hops)
+                gotThrough[hop.from] = hop.arrived;
+            const auto stuck =
+                std::ranges::find_if(journey.hops, [&](const Hop& hop) { return !gotThrough[hop.from]; });
+            if (!journey.dropped && journey.delivered && stuck != journey.hops.end()) {
+                journey.stoppedAt = stuck->from;
+                journey.fate += fmt::format(" Part had not got past {}.", setup_.topology().nameOf(stuck->from));
+            }
             if (!track.cutOff.empty())
                 journey.fate += fmt::format(" Off the tree in that epoch: {}.", listed(track.cutOff, "and"));
             return journey;
@@ -115,6 +124,11 @@ private:
     };
 
     NodeIndex nodeOf(const Origin& origin) const { return setup_.topology().nodes.find(origin.node.value()).value(); }
+
+    std::string closing(Epoch epoch) const {
+        const bool windows = setup_.stages[setup_.stageAt(epoch)].plan->sinkPart() != nullptr;
+        return windows ? fmt::format("The sink closed epoch {}", epoch.number()) : "Its groups closed";
+    }
 
     std::vector<Track*> tracksIn(const Envelope& envelope, ByteView message, Time time) {
         std::vector<Track*> found;
@@ -189,7 +203,7 @@ private:
         Journey& journey = found->second.journey;
         journey.delivered = true;
         if (!journey.dropped)
-            journey.fate = fmt::format("{} at epoch {:.2f}.", origin.node ? "Reached the sink" : "Its groups closed",
+            journey.fate = fmt::format("{} at epoch {:.2f}.", origin.node ? "Reached the sink" : closing(origin.epoch),
                                        setup_.calendar().pointAt(now).count());
     }
 
@@ -287,13 +301,13 @@ MissingRows findMissingRows(History& history, std::size_t stage, std::size_t mos
     const Plan& plan = results.answer.plan();
     MissingRows missing{plan.project().names, results.audit.exactRows() - results.rightRows};
     std::vector<std::vector<Origin>> origins;
-    if (plan.aggregate()) {
+    if (plan.closesEpochs()) {
         for (const MissedGroup& group :
              std::span(results.audit.missedGroups()).first(std::min(most, results.audit.missedGroups().size()))) {
             missing.rows.push_back({.values = group.row,
                                     .why = fmt::format("{} of its {} arrived. ", grouped(group.inputs),
                                                        counted(group.ofInputs, "input"))});
-            origins.push_back({{group.epoch}});
+            origins.emplace_back(group.origins.begin(), group.origins.end());
         }
     } else if (missing.total > 0) {
         origins = listMissing(history, stage, most, missing, keepGoing);
@@ -308,9 +322,11 @@ MissingRows findMissingRows(History& history, std::size_t stage, std::size_t mos
         TracedRow& row = missing.rows[index];
         row.journeys.assign(next, next + std::ssize(origins[index]));
         next += std::ssize(origins[index]);
-        // A lost trigger is why its matches were never asked for, so the earlier reading is blamed first.
-        const Journey& blamed = *std::ranges::min_element(
-            row.journeys, {}, [](const Journey& each) { return std::pair(each.delivered, each.origin.epoch); });
+        // A lost trigger is why its matches were never asked for, so the earlier reading is blamed first. With every
+        // reading there, the fault lies in the rest of the row's window.
+        const Journey& blamed = *std::ranges::min_element(row.journeys, {}, [](const Journey& each) {
+            return std::pair(!each.origin.node ? 1 : each.delivered ? 2 : 0, each.origin.epoch);
+        });
         row.lostAt = blamed.stoppedAt;
         if (!blamed.origin.node)
             row.why += blamed.fate;

@@ -36,7 +36,7 @@ void Results::beginEpoch(const World& world, const EpochReadings& readings) {
         if (reading.empty() || !world.network().alive(node))
             continue;
         stage.audit.take(reading);
-        if (keepRows_ && !plan.aggregate())
+        if (keepRows_ && !plan.closesEpochs())
             fatesOf(epoch)[node] |= taken;
     }
     stage.audit.endEpoch(epoch);
@@ -67,6 +67,7 @@ void Results::deliver(Time now, RowView reading, Sides sides) {
         ++repeats_;
     } else {
         fate |= arrived | sides.bits;
+        stage.audit.noteArrival(reading, fresh);
         stage.answer.add(reading, fresh, setup_->calendar().pointAt(now));
     }
     stage.rightRows += stage.answer.rowCount() - before;
@@ -75,7 +76,9 @@ void Results::deliver(Time now, RowView reading, Sides sides) {
 }
 
 void Results::deliver(Time, Epoch epoch, RowView key, const Group& group) {
-    stages_[setup_->stageAt(epoch)].answer.merge(epoch, key, group);
+    OfStage& stage = stages_[setup_->stageAt(epoch)];
+    stage.audit.noteArrival(epoch, group);
+    stage.answer.merge(epoch, key, group);
 }
 
 void Results::closeEpoch(Time now, Epoch epoch) {

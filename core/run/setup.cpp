@@ -33,10 +33,17 @@ std::vector<Stage> stagesOf(const Scenario& scenario, const Deployment& deployme
         !changes.empty() && changes.begin()->second->start && changes.begin()->second->query.empty();
     std::vector<Stage> stages{startsLater ? idle : latest};
     stages.back().from = deployment.firstEpoch();
+    const auto expireBefore = [&](Epoch next) {
+        const auto lifetime = stages.back().plan->lifetime();
+        if (const Epoch end = stages.back().from + lifetime.value_or(Epochs(0));
+            lifetime && end < next && end <= deployment.lastEpoch())
+            stages.emplace_back(idle).from = end;
+    };
     for (const auto& [epoch, event] : changes) {
         const std::string key = fmt::format("events.{}.", event - scenario.events.data());
         if (event->stop && (event->start || !event->query.empty()))
             scenario.reject(key + "stop", "an event cannot both start and stop the query");
+        expireBefore(epoch);
         if (stages.size() > limits::queryChanges)
             scenario.reject(key + "epoch", fmt::format("the query changes over {} times", limits::queryChanges));
         if (!event->query.empty())
@@ -49,6 +56,7 @@ std::vector<Stage> stagesOf(const Scenario& scenario, const Deployment& deployme
         stages.push_back(event->stop ? idle : latest);
         stages.back().from = std::max(epoch, deployment.firstEpoch());
     }
+    expireBefore(deployment.lastEpoch().next());
     for (std::size_t index = 0; index < stages.size(); ++index)
         stages[index].to = index + 1 < stages.size() ? stages[index + 1].from.previous() : deployment.lastEpoch();
     return stages;
@@ -77,6 +85,9 @@ bool Setup::isFaultless() const {
 
 std::shared_ptr<const Setup> prepare(Scenario scenario, std::shared_ptr<const Deployment> deployment) {
     auto setup = std::make_shared<Setup>();
+    // The query's SAMPLE PERIOD may have set it.
+    if (std::chrono::round<Duration>(scenario.period) != deployment->calendar().period)
+        scenario.period = deployment->calendar().period;
     setup->stages = stagesOf(scenario, *deployment);
     setup->firmware = install(scenario, configureMotes(scenario, *deployment),
                               memoryLimit(scenario, deployment->topology()), setup->stages);

@@ -11,6 +11,7 @@ Schema LiveQuery::schema() const {
     for (const std::string& name : journal_.columns())
         schema.columns.push_back({name});
     schema.hasHeights = std::ranges::any_of(site_.pins, [](const auto& pin) { return pin.second.z != 0; });
+    schema.period = std::chrono::round<Duration>(clock_.period());
     schema.addTables(site_.tables);
     return schema;
 }
@@ -33,6 +34,7 @@ void LiveQuery::begin(std::shared_ptr<const Plan> plan) {
     row_.assign(plan->schema().columns.size(), null);
     answer_.emplace(std::move(plan), false).streamTo([this](RowView row) { listener_.row(now_, row); });
     open_.clear();
+    latest_.reset();
     // An epoch whose first readings are gone would give groups that look whole and are not.
     const bool groups = answer_->plan().closesEpochs();
     for (const Journal::Entry& entry : journal_.entries()) {
@@ -81,8 +83,11 @@ void LiveQuery::add(const Journal::Entry& entry) {
     for (std::size_t index = column::builtInCount; index < row_.size(); ++index)
         row_[index] = entry[index - column::builtInCount];
     now_ = entry.heard;
+    if (const auto lifetime = answer_->plan().lifetime(); lifetime && !latest_)
+        answer_->stopAfter(entry.epoch + *lifetime - Epochs(1));
+    latest_ = std::max(latest_.value_or(entry.epoch), entry.epoch);
     answer_->add(row_, answer_->plan().sidesOf(row_), now_);
-    if (answer_->plan().closesEpochs())
+    if (answer_->plan().closesEpochs() && !answer_->isClosed(entry.epoch))
         open_.insert(entry.epoch);
 }
 
@@ -91,8 +96,17 @@ void LiveQuery::settle(Epoch epoch, EpochPoint now) {
     now_ = now;
     if (!answer_)
         return;
-    for (; !open_.empty() && *open_.begin() < epoch; open_.erase(open_.begin()))
-        answer_->close(*open_.begin(), now);
+    // Windows go on sliding through silence, but not past the end of a capture.
+    if (answer_->plan().sinkPart() && latest_ && !answer_->isClosed(epoch.previous()))
+        open_.insert(std::min(epoch.previous(), std::max(*latest_, epochAt(now).previous())));
+    try {
+        for (; !open_.empty() && *open_.begin() < epoch; open_.erase(open_.begin()))
+            answer_->close(*open_.begin(), now);
+    } catch (const InputError& error) {
+        problem_ = error;
+        answer_.reset();
+        return;
+    }
     answer_->expectNothingBefore(epoch);
 }
 

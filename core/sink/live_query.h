@@ -2,6 +2,7 @@
 
 #include "query/answer.h"
 #include "sink/answer_listener.h"
+#include "sink/epoch_clock.h"
 #include "sink/journal.h"
 #include "sink/site.h"
 
@@ -12,8 +13,8 @@ namespace motelens::sink {
 /// Answers a query over readings as they arrive. It waits until the fields that it names have been heard.
 class LiveQuery {
 public:
-    LiveQuery(const Journal& journal, const Site& site, AnswerListener listener)
-        : journal_(journal), site_(site), listener_(std::move(listener)) {}
+    LiveQuery(const Journal& journal, const Site& site, const EpochClock& clock, AnswerListener listener)
+        : journal_(journal), site_(site), clock_(clock), listener_(std::move(listener)) {}
 
     /// Starts afresh, from the readings that the journal still has.
     void ask(std::string text);
@@ -34,6 +35,7 @@ private:
 
     const Journal& journal_;
     const Site& site_;
+    const EpochClock& clock_;
     AnswerListener listener_;
     std::string text_;
     std::size_t columnsKnown_ = 0;
@@ -41,6 +43,8 @@ private:
     std::optional<Answer> answer_;
     /// The epochs that have groups to close.
     std::set<Epoch> open_;
+    /// Of the latest reading that the answer has had.
+    std::optional<Epoch> latest_;
     std::optional<Epoch> settled_;
     EpochPoint now_;
     std::vector<Value> row_;

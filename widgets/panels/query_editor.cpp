@@ -92,8 +92,11 @@ void QueryEditor::setSchema(const Schema& schema) {
         words << qt(spelled(table.name));
     for (const Constant& constant : schema.constants)
         words << qt(spelled(constant.name));
-    for (const std::string& keyword : keywords())
-        words << qt(keyword).toUpper();
+    for (const auto* list : {&keywords(), &clauseWords(), &unitNames()}) {
+        for (const std::string& keyword : *list)
+            words << qt(keyword).toUpper();
+    }
+    words.removeDuplicates();
     for (const std::string& function : functionNames())
         words << qt(function) + '(';
     if (auto* model = static_cast<QStringListModel*>(completer_->model()); model->stringList() != words)

@@ -58,9 +58,11 @@ void Host::obey(const Message& message) {
 
 void Host::begin(Description description) {
     const std::string& text = query_.empty() ? description.query : query_;
+    Schema schema = description.config->schema;
+    schema.period = description.config->calendar.period;
     std::vector<Stage> stages{{description.config->calendar.first,
                                description.config->calendar.first + description.epochs - Epochs(1), text,
-                               compile(text, description.config->schema)}};
+                               compile(text, schema)}};
     const auto firmware =
         install({.query = {text, "tpsj"}, .tpsj = description.tpsj}, description.config, description.memory, stages);
     stages_ = std::move(stages);
@@ -78,6 +80,8 @@ void Host::begin(Description description) {
     arrived_.clear();
     ticked_ = false;
     answer_.emplace(stage().plan, false).streamTo([this](RowView row) { outlets_.answer.row(clock(), row); });
+    if (const auto lifetime = stage().plan->lifetime())
+        answer_->stopAfter(stage().from + *lifetime - Epochs(1));
     outlets_.answer.begin(stage().plan);
 }
 
