@@ -207,7 +207,7 @@ void writeResultFiles(const std::string& folder, const Simulation& simulation, R
     std::ranges::for_each(files, &CsvWriter::commit);
     // Files left by an earlier run would seem to belong to this one.
     for (std::size_t place = 0; place < stages.size() || QFile::remove(qt(pathOf("results", place))); ++place) {
-        if (place < stages.size() && results.stages()[stages[place]].answer.plan().aggregate())
+        if (place < stages.size() && results.stages()[stages[place]].answer.plan().closesEpochs())
             writePartialRows(pathOf("partial", place), results.stages()[stages[place]].audit);
         else
             QFile::remove(qt(pathOf("partial", place)));

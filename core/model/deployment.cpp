@@ -44,6 +44,7 @@ Deployment::Deployment(const Scenario& scenario, std::shared_ptr<const Topology>
 
 void Deployment::setCalendar(const Scenario& scenario) {
     calendar_ = {trace_ ? trace_->epochs.front() : Epoch(0), std::chrono::round<Duration>(scenario.period)};
+    schema_.period = calendar_.period;
     epochs_ = scenario.epochs.value_or(trace_ ? trace_->epochs.back().next() - calendar_.first : Epochs(100));
     if (epochs_ > limits::epochs)
         scenario.reject("data.file", fmt::format("the trace spans {} epochs, over the limit of {}; set epochs",

@@ -32,7 +32,7 @@ std::optional<Replay> replayOf(const Source& source) {
 
 Capture::Capture(CaptureOptions options, CaptureListener listener)
     : options_(std::move(options)), listener_(std::move(listener)), replay_(replayOf(options_.source)),
-      query_(journal_, options_.site, listener_.answer),
+      query_(journal_, options_.site, epochs_, listener_.answer),
       // A driven network sent only what its query asked for, so no other can be put to the recording.
       host_(replay_ && replay_->isRecording() ? replay_->settings().query : options_.stream.query,
             {[this](Bytes packet) {
