@@ -108,7 +108,8 @@ private slots:
         const std::uint64_t rows = user.shown().stageRows;
         auto* results = user.window.findChild<QTableView*>("results");
         QCOMPARE(results->model()->headerData(2, Qt::Horizontal).toString(), "mean");
-        user.click(results->viewport(), results->visualRect(results->model()->index(results->rowAt(5), 0)).center());
+        results->scrollToTop();
+        user.click(results->viewport(), results->visualRect(results->model()->index(0, 0)).center());
         QCONTAINS(user.ui.inspector->toPlainText(), "Inputs of epoch");
         user.focus(&user.canvas);
         user.press(Qt::Key_Comma);

@@ -113,6 +113,23 @@ private slots:
             QVERIFY2(count >= 3, form.c_str());
     }
 
+    /// As a subquery, a query that the network could run whole is evaluated at the sink instead.
+    void subqueriesAgreeWithSqlite() {
+        int atTheSink = 0;
+        for (std::int64_t seed = 1; seed <= caseCount(200); ++seed) {
+            const RandomCase made(seed, 24);
+            const std::string query = "SELECT * FROM (" + made.query() + ')';
+            const std::string strategy = strategyNames()[seed % strategies().size()];
+            Outcome outcome(setUp(made.scenario(), {"query.text=" + query, "query.strategy=" + strategy}));
+            const QString fault = difference(outcome.rows(), made.expected());
+            QVERIFY2(fault.isEmpty(),
+                     qPrintable(QString("seed %1; %2; %3: ").arg(seed).arg(qt(strategy), qt(query)) + fault));
+            atTheSink +=
+                outcome.summary.setup->mainStage().plan->sinkPart() && outcome.summary.progress.rows > 0 ? 1 : 0;
+        }
+        QVERIFY(atTheSink > 80);
+    }
+
     void neverWrongUnderFaults() {
         int incomplete = 0;
         int withPartialRows = 0;

@@ -3,6 +3,7 @@
 #include "io/files.h"
 #include "query/lexer.h"
 #include "query/plan.h"
+#include "query/timing.h"
 #include "widgets/theme.h"
 
 #include <QAbstractItemView>
@@ -114,8 +115,10 @@ void QueryEditor::commit() {
 bool QueryEditor::check() {
     const std::string text = toPlainText().toStdString();
     try {
-        if (schema_)
-            compile(text, *schema_);
+        if (auto schema = schema_) {
+            schema->period = std::chrono::round<Duration>(samplingOf(text, schema->period).period);
+            compile(text, *schema);
+        }
     } catch (const QueryError& error) {
         QTextEdit::ExtraSelection fault{QTextCursor(document()), {}};
         const int end = positionOf(text, error.span().end);
