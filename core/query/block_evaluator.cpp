@@ -127,16 +127,17 @@ std::vector<StampedRow> BlockEvaluator::evaluate(Epoch epoch) {
 }
 
 void BlockEvaluator::evaluateWindows(Made& out) {
+    const bool byChanges = !aggregator_ && block_->streams != Streams::All && !block_->pairsOnce;
     PerSide<Contents> contents;
     for (const Side side : block_->sides())
-        contents[side] = windows_[raw(side)].look();
+        contents[side] = windows_[raw(side)].look(!byChanges || windows_.size() > 1);
     if (aggregator_) {
         Groups groups;
         forEachRow(contents, [&](const StampedRow& first, const StampedRow* second) {
             aggregator_->add(groups, {first.values.data(), second ? second->values.data() : nullptr});
         });
         report(rowsOf(groups, latestEpochsOf(contents)), out);
-    } else if (block_->streams == Streams::All || block_->pairsOnce) {
+    } else if (!byChanges) {
         Made rows;
         forEachRow(contents, [&](const StampedRow& first, const StampedRow* second) { project(first, second, rows); });
         report(std::move(rows), out);

@@ -36,8 +36,10 @@ void WindowBuffer::admit(std::size_t count) {
         due_.pop_front();
     }
     const auto fresh = rows_.begin() + held;
-    if (fresh != rows_.end())
-        std::inplace_merge(std::upper_bound(rows_.begin(), fresh, *fresh, before), fresh, rows_.end(), before);
+    if (fresh == rows_.end())
+        return;
+    unseenFrom_ = std::min(unseenFrom_, fresh->row.epoch());
+    std::inplace_merge(std::upper_bound(rows_.begin(), fresh, *fresh, before), fresh, rows_.end(), before);
 }
 
 bool WindowBuffer::renew() {
@@ -82,10 +84,33 @@ void WindowBuffer::mark() {
     }
 }
 
-WindowBuffer::Contents WindowBuffer::look() {
-    // A join's network sends a reading only once it has a partner, which may be after its window was renewed.
-    if (window_->goesByTime() && range_)
-        mark();
+/// A row may come after its window was renewed, as a join's network sends a reading only once it has a partner.
+WindowBuffer::Contents WindowBuffer::lookByTime(bool withKept) {
+    Contents contents;
+    if (!range_)
+        return contents;
+    const auto [first, last] = *range_;
+    while (!rows_.empty() && rows_.front().row.epoch() < first && !rows_.front().wasInside)
+        rows_.pop_front();
+    const auto from = [this](Epoch epoch) {
+        return std::ranges::partition_point(rows_, [&](const Held& each) { return each.row.epoch() < epoch; });
+    };
+    for (Held& each : std::ranges::subrange(rows_.begin(), from(first))) {
+        if (std::exchange(each.wasInside, false))
+            contents.left.push_back(&each.row);
+    }
+    for (auto each = from(withKept ? first : std::max(first, unseenFrom_));
+         each != rows_.end() && each->row.epoch() <= last; ++each) {
+        if (each->passes)
+            (std::exchange(each->wasInside, true) ? contents.kept : contents.entered).push_back(&each->row);
+    }
+    unseenFrom_ = last.next();
+    return contents;
+}
+
+WindowBuffer::Contents WindowBuffer::look(bool withKept) {
+    if (window_->goesByTime())
+        return lookByTime(withKept);
     std::erase_if(rows_, [](const Held& each) { return each.expired && !each.wasInside; });
     Contents contents;
     for (Held& each : rows_) {

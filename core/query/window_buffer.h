@@ -25,8 +25,8 @@ public:
     void beginEpoch(Epoch epoch);
     /// Moves on to the epoch's next renewal. With none left, the window stays where it is.
     bool renew();
-    /// Valid until the next call of any method.
-    Contents look();
+    /// Valid until the next call of any method. Without `withKept`, it may leave those rows out and save listing them.
+    Contents look(bool withKept);
     bool empty() const { return rows_.empty() && waiting_.empty() && due_.empty(); }
 
 private:
@@ -42,6 +42,7 @@ private:
     static bool before(const Held& a, const Held& b);
     void admit(std::size_t count);
     void mark();
+    Contents lookByTime(bool withKept);
 
     const Window* window_;
     Expr test_;
@@ -49,12 +50,14 @@ private:
     std::vector<Held> waiting_;
     /// This epoch's rows that a slide by rows has yet to reach.
     std::deque<Held> due_;
-    std::vector<Held> rows_;
+    std::deque<Held> rows_;
     std::int64_t rowsSinceRenewal_ = 0;
     Epoch epoch_;
     std::vector<Duration> renewals_;
     std::size_t renewalsDone_ = 0;
     std::optional<EpochRange> range_;
+    /// For a window that goes by time: the last look saw every row before this epoch.
+    Epoch unseenFrom_{std::numeric_limits<std::int64_t>::min()};
 };
 
 } // namespace motelens
