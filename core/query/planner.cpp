@@ -228,7 +228,8 @@ private:
             const Epochs wait = std::max(block_.join->window.seenFrom(side).most, Epochs(0));
             if (wait == Epochs(0))
                 epochSides_.add(Sides::only(side));
-            input(side).window.extent = Window::InTime{Duration(), schema_.period * wait.count()};
+            const auto longestRun = static_cast<std::int64_t>(limits::runLength / schema_.period);
+            input(side).window.extent = Window::InTime{Duration(), schema_.period * std::min(wait.count(), longestRun)};
         }
     }
 

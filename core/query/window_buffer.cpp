@@ -75,12 +75,13 @@ void WindowBuffer::mark() {
     const auto [newest, oldest] = std::get<Window::InRows>(window_->extent);
     std::map<std::vector<Value>, std::int64_t, KeyOrder> counted;
     std::vector<Value> key(window_->partition.size());
-    for (auto each = rows_.rbegin(); each != rows_.rend(); ++each) {
+    for (auto place = rows_.size(); place > 0; --place) {
+        Held& each = rows_[place - 1];
         std::ranges::transform(window_->partition, key.begin(),
-                               [&](const Expr& part) { return evaluate(part, RowView(each->row.values)); });
-        const std::int64_t place = counted[key]++;
-        each->inside = newest <= place && place <= oldest;
-        each->expired = place > oldest;
+                               [&](const Expr& part) { return evaluate(part, RowView(each.row.values)); });
+        const std::int64_t back = counted[key]++;
+        each.inside = newest <= back && back <= oldest;
+        each.expired = back > oldest;
     }
 }
 

@@ -1,5 +1,6 @@
 #include "sink/live_query.h"
 
+#include "model/input_limits.h"
 #include "query/query_error.h"
 
 namespace motelens::sink {
@@ -11,7 +12,7 @@ Schema LiveQuery::schema() const {
     for (const std::string& name : journal_.columns())
         schema.columns.push_back({name});
     schema.hasHeights = std::ranges::any_of(site_.pins, [](const auto& pin) { return pin.second.z != 0; });
-    schema.period = std::chrono::round<Duration>(clock_.period());
+    schema.period = std::chrono::round<Duration>(std::clamp(clock_.period(), Seconds(Duration(1)), limits::runLength));
     schema.addTables(site_.tables);
     return schema;
 }
