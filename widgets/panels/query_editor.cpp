@@ -3,6 +3,7 @@
 #include "io/files.h"
 #include "query/lexer.h"
 #include "query/plan.h"
+#include "query/timing.h"
 #include "widgets/theme.h"
 
 #include <QAbstractItemView>
@@ -92,8 +93,11 @@ void QueryEditor::setSchema(const Schema& schema) {
         words << qt(spelled(table.name));
     for (const Constant& constant : schema.constants)
         words << qt(spelled(constant.name));
-    for (const std::string& keyword : keywords())
-        words << qt(keyword).toUpper();
+    for (const auto* list : {&keywords(), &clauseWords(), &unitNames()}) {
+        for (const std::string& keyword : *list)
+            words << qt(keyword).toUpper();
+    }
+    words.removeDuplicates();
     for (const std::string& function : functionNames())
         words << qt(function) + '(';
     if (auto* model = static_cast<QStringListModel*>(completer_->model()); model->stringList() != words)
@@ -111,8 +115,10 @@ void QueryEditor::commit() {
 bool QueryEditor::check() {
     const std::string text = toPlainText().toStdString();
     try {
-        if (schema_)
-            compile(text, *schema_);
+        if (auto schema = schema_) {
+            schema->period = std::chrono::round<Duration>(samplingOf(text, schema->period).period);
+            compile(text, *schema);
+        }
     } catch (const QueryError& error) {
         QTextEdit::ExtraSelection fault{QTextCursor(document()), {}};
         const int end = positionOf(text, error.span().end);
