@@ -18,9 +18,10 @@ struct Subcommand {
     const char* summary;
 };
 
-constexpr std::array<Subcommand, 9> subcommands{{
+constexpr std::array<Subcommand, 10> subcommands{{
     {"run", commands::run, false, "Simulate a scenario and print a summary"},
     {"explain", commands::explain, false, "Show a query's plan and estimated cost"},
+    {"routes", commands::routes, false, "Measure the paths that the substrate finds and repairs"},
     {"render", commands::render, true, "Draw the network as PNG, SVG or PDF"},
     {"chart", commands::chart, true, "Chart each strategy's transmissions"},
     {"import", commands::import, false, "Make a scenario from another tool's file"},

@@ -7,6 +7,7 @@ namespace motelens::commands {
 
 void run(const QStringList& arguments);
 void explain(const QStringList& arguments);
+void routes(const QStringList& arguments);
 void render(const QStringList& arguments);
 void chart(const QStringList& arguments);
 void import(const QStringList& arguments);

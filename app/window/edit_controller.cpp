@@ -3,6 +3,8 @@
 #include "app/window/live_feed.h"
 #include "io/network_edits.h"
 #include "io/network_tables.h"
+#include "run/route_study.h"
+#include "strategies/substrate/layers.h"
 #include "widgets/canvas/canvas.h"
 #include "widgets/panels/arrangement.h"
 #include "widgets/panels/node_panel.h"
@@ -96,6 +98,7 @@ void EditController::addCommands() {
         if (!canvas_.selection().empty())
             emit canvas_.sinkRequested(canvas_.selection().front());
     });
+    onSelection("&Explore the Route Between Two Selected", Qt::SHIFT | Qt::Key_E, [this] { exploreRoute(); });
     QMenu* tables = menu->addMenu("Put Selected in Ta&ble");
     context->addMenu(tables);
     connect(&engine_, &Engine::liveChanged, tables, &QWidget::setDisabled);
@@ -240,6 +243,23 @@ void EditController::paste() {
             shift += step;
         canvas_.select(edits::pasteNodes(nodes, copied, shift, -shift));
     });
+}
+
+void EditController::exploreRoute() {
+    const NodeIds ids = canvas_.selection();
+    if (ids.size() != 2)
+        return workspace_.say("Select two nodes first: click one, and Shift-click the other.");
+    document_.edit("Explore a Route", [&](Scenario& edited) { askForRoute(edited, ids[0], ids[1]); });
+    canvas_.layers().chosen[std::string(substrate::layers::searchPaths.name)] = true;
+    workspace_.window->findChild<QAction*>("Step by Event")->trigger();
+    engine_.command("seek", [](Player& player, const KeepGoing&) {
+        const auto script = player.history().script(player.history().setup().calendar().first.previous());
+        const auto phase =
+            std::ranges::find(script->phases, "Initiation", &std::pair<std::size_t, std::string>::second);
+        if (phase != script->phases.end() && player.history().seek({script->epoch, script->lines[phase->first].step}))
+            player.stepForward(StepUnit::Event);
+    });
+    workspace_.say("Press . to step through the search. Undo brings your query back.");
 }
 
 void EditController::fillTableMenu(QMenu* menu) {

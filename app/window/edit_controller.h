@@ -24,6 +24,7 @@ private:
     void removeSelected();
     void copy() const;
     void paste();
+    void exploreRoute();
     void fillTableMenu(QMenu* menu);
     void layFloorPlan();
 

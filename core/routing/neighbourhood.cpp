@@ -15,13 +15,20 @@ Time momentOf(const Post& post, const Round& round, int greeting) {
 
 } // namespace
 
-void Neighbourhood::begin(const Post& post, const Round& round, std::optional<Spot> position) {
-    *this = {};
+void Neighbourhood::begin(const Round& round, std::optional<Spot> position) {
     position_ = position;
-    next_ = momentOf(post, round, 0);
+    next_ = round.hellos();
+    sent_ = -1;
 }
 
 void Neighbourhood::onTime(const Post& post, const Round& round) {
+    if (sent_ < 0) {
+        heard_.clear();
+        located_.clear();
+        memory_ = 0;
+        next_ = momentOf(post, round, ++sent_);
+        return;
+    }
     const bool isHello = sent_ < copies(post.port);
     Bytes bytes = beginMessage(isHello ? Topic::Hello : Topic::Acquaintances);
     ByteWriter out(bytes);

@@ -12,8 +12,8 @@ public:
     static constexpr std::size_t capacity = 32;
     static constexpr float goodLink = 0.5F;
 
-    /// With a position, it is told to the neighbours.
-    void begin(const Post& post, const Round& round, std::optional<Spot> position);
+    /// The old neighbours serve until the round starts. A position is told to the new ones.
+    void begin(const Round& round, std::optional<Spot> position);
     Time nextTime() const { return next_; }
     void onTime(const Post& post, const Round& round);
     void onMessage(const Post& post, const Incoming& message, Topic topic, ByteReader& in);
@@ -40,6 +40,7 @@ private:
     std::vector<Located> located_;
     std::size_t memory_ = 0;
     Time next_ = never;
+    /// Greetings; -1 before the round starts.
     int sent_ = 0;
 };
 

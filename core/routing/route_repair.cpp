@@ -31,6 +31,11 @@ RouteRepairer::Request RouteRepairer::Request::decode(ByteReader& in) {
     return {serial, readPath(in), readPath(in), scope == 0 ? everywhere : scope, {scope}};
 }
 
+void RouteRepairer::send(const Context& context, NodeIndex to, ByteView message) {
+    frames_ += frame::fragmentOf(message, context.post.port.config().payload, 0).count;
+    context.post.send(to, MessageKind::Repair, Traffic::Control, message);
+}
+
 void RouteRepairer::begin(const Context& context, const PathVector& rest) {
     const Port& port = context.post.port;
     const RouteRepair mode = port.config().substrate.repair;
@@ -84,7 +89,7 @@ void RouteRepairer::passBack(const Context& context, const Request& found) {
     });
     const NodeIndex to = *next;
     back.trail.erase(next + 1, self);
-    context.post.send(to, MessageKind::Repair, Traffic::Control, back.encode(Topic::Mended));
+    send(context, to, back.encode(Topic::Mended));
 }
 
 void RouteRepairer::finish(std::uint8_t serial, const PathVector& way) {
@@ -134,14 +139,14 @@ void RouteRepairer::tryNext(const Context& context, Visit& visit) {
         const Lead lead = frame.leads.back();
         frame.leads.pop_back();
         frame.request.climbs = lead.climbs;
-        return context.post.send(lead.node, MessageKind::Repair, Traffic::Control, frame.request.encode(Topic::Probe));
+        return send(context, lead.node, frame.request.encode(Topic::Probe));
     }
     const Request failed = std::move(frame.request);
     visit.frames.pop_back();
     if (failed.trail.size() == 1)
         return escalate(context, failed.serial);
-    context.post.send(failed.trail[failed.trail.size() - 2], MessageKind::Repair, Traffic::Control,
-                      Request{failed.serial, {}, {failed.trail.front()}}.encode(Topic::Backtrack));
+    send(context, failed.trail[failed.trail.size() - 2],
+         Request{failed.serial, {}, {failed.trail.front()}}.encode(Topic::Backtrack));
 }
 
 void RouteRepairer::escalate(const Context& context, std::uint8_t serial) {
@@ -155,7 +160,7 @@ void RouteRepairer::escalate(const Context& context, std::uint8_t serial) {
     own->request = {++serial_, own->request.goals, {port.self()}, rings.at(*own->ring)};
     own->deadline = port.now() + roundTrip(context, own->request.reach);
     addVisit(context, own->request);
-    context.post.send(everyone, MessageKind::Repair, Traffic::Control, own->request.encode(Topic::Ring));
+    send(context, everyone, own->request.encode(Topic::Ring));
 }
 
 Time RouteRepairer::nextTime() const {
@@ -171,7 +176,7 @@ void RouteRepairer::onTime(const Context& context) {
     const Time now = context.post.port.now();
     std::erase_if(relays_, [&](const auto& relay) {
         if (relay.first <= now)
-            context.post.send(everyone, MessageKind::Repair, Traffic::Control, relay.second);
+            send(context, everyone, relay.second);
         return relay.first <= now;
     });
     for (const Own& own : std::vector(own_)) {

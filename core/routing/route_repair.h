@@ -37,6 +37,8 @@ public:
     /// The repairs that have ended since the last call.
     std::vector<Outcome> takeOutcomes() { return std::exchange(outcomes_, {}); }
     bool isBusy() const { return !own_.empty(); }
+    /// Retries aside.
+    std::uint64_t framesSent() const { return frames_; }
 
 private:
     struct Request {
@@ -74,6 +76,7 @@ private:
         std::vector<Frame> frames;
     };
 
+    void send(const Context& context, NodeIndex to, ByteView message);
     Visit* findVisit(const Request& request);
     Visit& addVisit(const Context& context, const Request& request);
     bool answer(const Context& context, const Request& request);
@@ -89,6 +92,7 @@ private:
     std::vector<std::pair<Time, Bytes>> relays_;
     std::vector<Outcome> outcomes_;
     std::uint8_t serial_ = 0;
+    std::uint64_t frames_ = 0;
 };
 
 } // namespace motelens

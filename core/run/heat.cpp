@@ -1,6 +1,7 @@
 #include "run/heat.h"
 
 #include "run/summary.h"
+#include "strategies/substrate/layers.h"
 
 #include <Eigen/Core>
 #include <fmt/format.h>
@@ -28,6 +29,19 @@ double totalOf(Measure measure, const World& world, NodeIndex node) {
     default:
         const auto depth = world.program(node) ? world.program(node)->status().depth : std::nullopt;
         return depth ? *depth : null;
+    }
+}
+
+void countPaths(const World& world, PerNode<float>& values) {
+    Sketch sketch;
+    for (const NodeIndex node : nodeIndices(values.size())) {
+        if (const Program* program = world.program(node))
+            program->draw(sketch, node);
+    }
+    for (const Sketch::Shape& shape : sketch.shapes) {
+        for (const NodeIndex node :
+             std::span(shape.nodes).first(shape.layer == &substrate::layers::joinPaths ? shape.nodes.size() : 0))
+            ++values[node];
     }
 }
 
@@ -105,6 +119,9 @@ Heat HeatMeter::measure(History& history, const HeatChoice& choice) {
         heat.title = fmt::format("{}{}, {}{}", sensor.name, sensor.unit.empty() ? "" : " (" + sensor.unit + ')',
                                  choice.last == Epochs(1) ? "" : "mean of ", span);
         averageSensor(deployment, *column, from, now, heat.values);
+    } else if (choice.measure == Measure::Paths) {
+        heat.title = "Join paths through the node";
+        countPaths(world, heat.values);
     } else {
         const char* unit = choice.measure == Measure::Energy    ? " (J)"
                            : choice.measure == Measure::Battery ? " (%)"

@@ -4,13 +4,13 @@
 
 namespace motelens {
 
-enum class Measure : std::uint8_t { None, Sent, Received, Dropped, Missed, Energy, Battery, Depth, Sensor };
+enum class Measure : std::uint8_t { None, Sent, Received, Dropped, Missed, Energy, Battery, Depth, Paths, Sensor };
 /// What `render --heat` calls each, short of a sensor, which goes by its own name.
-inline constexpr std::array<std::string_view, 8> measureNames{"none",   "sent",   "received", "dropped",
-                                                              "missed", "energy", "battery",  "depth"};
-inline constexpr std::array<std::string_view, 8> measureTitles{
-    "None",          "Frames sent", "Frames received", "Messages dropped",
-    "Frames missed", "Energy used", "Battery left",    "Depth in the tree"};
+inline constexpr std::array<std::string_view, 9> measureNames{"none",   "sent",    "received", "dropped", "missed",
+                                                              "energy", "battery", "depth",    "paths"};
+inline constexpr std::array<std::string_view, 9> measureTitles{
+    "None",        "Frames sent",  "Frames received",   "Messages dropped", "Frames missed",
+    "Energy used", "Battery left", "Depth in the tree", "Join paths"};
 
 struct HeatChoice {
     Measure measure = Measure::Sent;

@@ -80,7 +80,7 @@ struct Describer {
 
     std::string operator()(const event::Delivered& delivered) const {
         if (delivered.origin == noNode)
-            return fmt::format("The sink closes the groups of epoch {}, which gives {}.", delivered.epoch.number(),
+            return fmt::format("The sink closes epoch {}, which gives {}.", delivered.epoch.number(),
                                counted(delivered.rows, "row"));
         return fmt::format("The sink has the reading of {} from epoch {}{}.", name(delivered.origin),
                            delivered.epoch.number(),

@@ -1,6 +1,7 @@
 #include "run/viewer.h"
 
 #include "run/narration.h"
+#include "run/route_study.h"
 #include "run/summary.h"
 
 #include <fmt/format.h>
@@ -87,6 +88,7 @@ NetworkView Viewer::view(History& history, const ViewChoice& choice, const Focus
             view.cutLinks.emplace_back(topology.links.at(LinkIndex{index}).from,
                                        topology.links.at(LinkIndex{index}).link.to);
     }
+    addShortestPath(view.sketch, topology);
     if (choice.critical)
         view.critical = criticalNodes(simulation);
     view.heat = meter_.measure(history, choice.heat);

@@ -235,13 +235,13 @@ once = true
         const QStringList files = QDir(qt(sourcePath("scenarios"))).entryList({"*.toml"});
         QVERIFY(files.size() > 5);
         const Folder folder;
-        const Names standIns{
-            "topology.file=" + folder.write("locs.txt", "1 0 0\n2 5 0\n"),
-            "data.file=" +
-                folder.write("data.txt", "2004-02-28 01:00:00 1 1 28 1 1 2\n2004-02-28 01:00:30 2 2 29 1 1 2\n")};
+        const Names standIns{"topology.file=" + folder.write("locs.txt", "1 0 0\n2 4 0\n"),
+                             "data.file=" + folder.write("data.txt",
+                                                         "2004-02-28 01:00:00 1 1 28 1 1 2\n2004-02-28 01:00:30 2 2 "
+                                                         "29 1 1 2\n2004-02-28 01:00:30 2 1 20 50 1 2\n")};
         for (const QString& file : files) {
             const Outcome outcome(
-                example(file.chopped(5).toStdString(), file == "intel-lab.toml" ? standIns : Names()));
+                example(file.chopped(5).toStdString(), file.startsWith("intel-lab") ? standIns : Names()));
             QVERIFY2(outcome.summary.progress.rows > 0 && outcome.summary.setup->mainStage().fallbackReason.empty(),
                      qPrintable(file));
         }

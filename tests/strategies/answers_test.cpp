@@ -16,6 +16,21 @@ QString about(std::int64_t seed, const std::string& strategy, const RandomCase& 
     return words.join("; ") + ": ";
 }
 
+std::string oneOf(Random& random, const Names& choices) {
+    return choices[random.below(static_cast<std::uint32_t>(choices.size()))];
+}
+
+Names substrateSettings(Random& random) {
+    return {"substrate.trees=" + oneOf(random, {"1", "3", "5"}),
+            "substrate.bloom_bits=" + oneOf(random, {"8", "128"}),
+            "substrate.ranges=" + oneOf(random, {"interval", "histogram"}),
+            "substrate.shortcut=" + oneOf(random, {"true", "true", "false"}),
+            "substrate.multicast=" + oneOf(random, {"true", "true", "false"}),
+            "substrate.multipath=" + oneOf(random, {"true", "false"}),
+            "substrate.repair=" + oneOf(random, {"ring", "ring", "l2", "l1", "tree", "none"}),
+            "substrate.join_at=" + oneOf(random, {"nearer", "first", "second"})};
+}
+
 /// Which nodes were down when, going by the events alone.
 std::function<bool(NodeId, Epoch)> aliveIn(const Outcome& outcome) {
     const Setup& setup = *outcome.summary.setup;
@@ -54,6 +69,29 @@ private slots:
             QVERIFY2(answered[strategy] > 100, strategy.c_str());
     }
 
+    void pairsAreExactUnderEverySetting() {
+        std::map<std::string, int> inNetwork;
+        for (std::int64_t seed = 1; seed <= caseCount(300); ++seed) {
+            const RandomCase made(200'000 + seed, 20, true);
+            const Rows wanted = made.expected();
+            Random random(seed, Stream::Faults);
+            for (const std::string strategy : {"base", "ght", "innet"}) {
+                Names settings = substrateSettings(random);
+                settings.push_back("query.strategy=" + strategy);
+                Outcome outcome(setUp(made.scenario(), settings));
+                const QString name = about(seed, strategy, made, settings);
+                QVERIFY2(difference(outcome.rows(), wanted).isEmpty(),
+                         qPrintable(name + difference(outcome.rows(), wanted)));
+                QVERIFY2(outcome.summary.mostDelayEpochs < 1, qPrintable(name + "late"));
+                QVERIFY2(strategy == "ght" || outcome.summary.count("substrate.open_nodes") == 0,
+                         qPrintable(name + "initiation failed"));
+                inNetwork[strategy] +=
+                    !wanted.empty() && outcome.summary.count("substrate.tuples_received") > 0 ? 1 : 0;
+            }
+        }
+        QVERIFY(inNetwork["ght"] > 30 && inNetwork["innet"] > 80);
+    }
+
     void neverWrongUnderFaults() {
         constexpr int stormEpochs = 25;
         /// docs/failures.md promises this: two heartbeat intervals and two epochs.
@@ -61,23 +99,23 @@ private slots:
         int incomplete = 0;
         int recovered = 0;
         std::uint64_t repeatsIgnored = 0;
-        for (std::int64_t seed = 1; seed <= caseCount(800); ++seed) {
-            const RandomCase made(100'000 + seed, 55);
+        for (std::int64_t seed = 1; seed <= caseCount(1200); ++seed) {
+            const bool paired = seed % 3 == 0;
+            const RandomCase made(100'000 + seed, 55, paired);
             Random random(seed, Stream::Faults);
-            const auto oneOf = [&](const Names& choices) {
-                return choices[random.below(static_cast<std::uint32_t>(choices.size()))];
-            };
             const Epoch calm = setUp(made.scenario())->deployment->firstEpoch() + Epochs(stormEpochs);
-            const std::string strategy = oneOf(strategyNames());
-            const Names settings{"query.strategy=" + strategy,
-                                 "radio.model=" + oneOf({"ideal", "csma"}),
-                                 "radio.loss=" + oneOf({"0", "0", "0.1", "0.3", "0.6"}),
-                                 "faults.node_rate=" + oneOf({"0", "0.01", "0.05"}),
-                                 "faults.link_rate=" + oneOf({"0", "0.02", "0.1"}),
-                                 "faults.region_rate=" + oneOf({"0", "0.1"}),
-                                 "faults.downtime=" + oneOf({"0", "2", "10"}),
-                                 "faults.until=" + std::to_string(calm.number()),
-                                 "tree.heartbeat=5"};
+            const std::string strategy =
+                oneOf(random, paired ? Names{"base", "ght", "innet", "innet"} : strategyNames());
+            Names settings{"query.strategy=" + strategy,
+                           "radio.model=" + oneOf(random, {"ideal", "csma"}),
+                           "radio.loss=" + oneOf(random, {"0", "0", "0.1", "0.3", "0.6"}),
+                           "faults.node_rate=" + oneOf(random, {"0", "0.01", "0.05"}),
+                           "faults.link_rate=" + oneOf(random, {"0", "0.02", "0.1"}),
+                           "faults.region_rate=" + oneOf(random, {"0", "0.1"}),
+                           "faults.downtime=" + oneOf(random, {"0", "2", "10"}),
+                           "faults.until=" + std::to_string(calm.number()),
+                           "tree.heartbeat=5"};
+            std::ranges::copy(paired ? substrateSettings(random) : Names(), std::back_inserter(settings));
             Outcome outcome(setUp(made.scenario(), settings));
             const QString name = about(seed, strategy, made, settings);
             const Rows wanted = made.expected(aliveIn(outcome));

@@ -46,9 +46,9 @@ private:
 
 } // namespace
 
-RandomCase::RandomCase(std::int64_t seed, int epochs) : random_(seed, Stream::Layout) {
+RandomCase::RandomCase(std::int64_t seed, int epochs, bool paired) : random_(seed, Stream::Layout) {
     makeNetwork(epochs);
-    makeQuery();
+    makeQuery(paired);
     scenario_ = fmt::format("seed = {}\nperiod = 4.0\n[radio]\nrange = 15.5\nmerge = {}\npayload = {}\n[tpsj]\nrules = "
                             "\"{}\"\n[tables]\nfield = [{}]\n"
                             "[query]\ntext = {}\n[topology]\nsink = {}\nnode_table = {}\n[data]\ntable = {}\n",
@@ -149,8 +149,8 @@ RandomCase::Text RandomCase::timeCondition() {
                 {}, 7);
 }
 
-void RandomCase::makeQuery() {
-    joins_ = upTo(3) > 0;
+void RandomCase::makeQuery(bool paired) {
+    joins_ = upTo(3) > 0 || paired;
     aggregate_ = upTo(joins_ ? 7 : 1) == 0;
     const auto table = [this] { return upTo(4) == 0 ? Text("field") : Text("sensors"); };
     Text from = Text(" FROM ") + table() + " p";
@@ -160,6 +160,16 @@ void RandomCase::makeQuery() {
         where = upTo(3) == 0 ? where + " AND " + selection("q") : where;
         for (int count = std::array{0, 1, 1, 1, 2, 3}.at(random_.below(6)); count > 0; --count)
             where = where + " AND " + joinPredicate();
+        if (paired)
+            where = where + " AND " +
+                    pick({"p.zone = q.zone",
+                          "p.zone + 1 = q.zone",
+                          "q.id = p.id + 1 + #",
+                          "p.id % 3 = q.zone",
+                          "abs(p.x - q.y) < 3 + #",
+                          "p.x > q.x + 9 + #",
+                          {"dist(p.loc, q.loc) < 12.5 + #",
+                           "(p.x-q.x)*(p.x-q.x) + (p.y-q.y)*(p.y-q.y) < (12.5 + #) * (12.5 + #)"}});
         const bool timed = where.ours.find("p.ts") != std::string::npos;
         where = where + " AND " +
                 (aggregate_             ? Text("window(p.ts, q.ts, 3)", "q.ts > p.ts AND q.ts <= p.ts + 3")

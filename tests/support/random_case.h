@@ -7,7 +7,8 @@ namespace motelens::test {
 /// A random network, trace and query, with the query's meaning spelt out for SQLite.
 class RandomCase {
 public:
-    RandomCase(std::int64_t seed, int epochs);
+    /// With `paired`, the query is a join in which a static predicate picks the pairs of nodes.
+    RandomCase(std::int64_t seed, int epochs, bool paired = false);
 
     /// The scenario's text, for `setUp`.
     const std::string& scenario() const { return scenario_; }
@@ -40,7 +41,7 @@ private:
     Text selection(const std::string& alias);
     Text joinPredicate();
     Text timeCondition();
-    void makeQuery();
+    void makeQuery(bool paired);
 
     Random random_;
     /// id, x, y, zone; and ts, id, a, b, c.

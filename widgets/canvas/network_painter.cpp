@@ -151,12 +151,17 @@ private:
     }
 
     void paintSketch(bool overNodes) {
-        QPolygonF points;
+        std::vector<const Sketch::Shape*> shown;
         for (const Sketch::Shape& shape : view_.sketch.shapes) {
             const bool isOver = shape.style == Sketch::Style::Tag || shape.style == Sketch::Style::Pale;
-            if (isOver != overNodes || radius_ < (isOver ? 5 : 1.6) || !scene_.layers.shows(*shape.layer) ||
-                std::ranges::none_of(shape.nodes, [this](NodeIndex node) { return inSight(node); }))
-                continue;
+            if (isOver == overNodes && radius_ >= (isOver ? 5 : 1.6) && scene_.layers.shows(*shape.layer) &&
+                std::ranges::any_of(shape.nodes, [this](NodeIndex node) { return inSight(node); }))
+                shown.push_back(&shape);
+        }
+        QPolygonF points;
+        for (std::size_t index = 0; index < shown.size();
+             index += scene_.vector ? 1 : shown.size() / mostDrawnAsShapes + 1) {
+            const Sketch::Shape& shape = *shown[index];
             points.clear();
             std::ranges::transform(shape.nodes, std::back_inserter(points),
                                    [this](NodeIndex node) { return points_[node]; });

@@ -47,7 +47,8 @@ void ResultsPanel::showSnapshot(const std::shared_ptr<const Snapshot>& snapshot)
     table_->setContent({qt(names) << "", static_cast<int>(snapshot->rows.size()), cell,
                         [first](int row) { return qt(grouped(first + static_cast<std::uint64_t>(row) + 1)); }},
                        continues);
-    count_->setText(snapshot->stageRows == 0
+    count_->setText(snapshot->live ? qt(counted(snapshot->stageRows, "row")) + " so far."
+                    : snapshot->stageRows == 0
                         ? "No rows yet. Press Space to run."
                         : qt(counted(snapshot->stageRows, "row")) + " so far. Select one to see where it came from.");
     const QSignalBlocker quiet(pages_);

@@ -112,6 +112,7 @@ NamedCounts NodeTask::counts() const {
     counts["substrate.tuples_received"] = received_;
     counts["substrate.repairs"] = forwarder_.repairsBegun();
     counts["substrate.repairs_made"] = forwarder_.repairsMade();
+    counts["substrate.repair_frames"] = forwarder_.repairer().framesSent();
     if (initiation_)
         initiation_->count(counts);
     if (registrar_)

@@ -48,22 +48,22 @@ bool JoinWindow::probe(const Context& context, Store& store, RowView reading, co
     return found;
 }
 
+void JoinWindow::add(const Context& context, Store& into, Store& across, RowView reading, const Kept& given,
+                     bool joinsWithin) {
+    into.add(reading, given);
+    const bool hasPartnerWithin = joinsWithin && probe(context, into, reading, given);
+    Kept& facts = into.kept.back();
+    if ((probe(context, across, reading, facts) || hasPartnerWithin) && !std::exchange(facts.isSent, true))
+        context.program.submit(context.port, reading, given.sides);
+}
+
 void JoinWindow::addOwn(const Context& context, RowView reading, Sides sides, bool isSent, bool joinsInPlace) {
-    own_.add(reading, {epochOf(reading), sides, isSent});
-    Kept& facts = own_.kept.back();
-    const bool hasOwnPartner = joinsInPlace && probe(context, own_, reading, Kept(facts));
-    if ((probe(context, received_, reading, facts) || hasOwnPartner) && !std::exchange(facts.isSent, true))
-        context.program.submit(context.port, reading, sides);
+    add(context, own_, received_, reading, {epochOf(reading), sides, isSent}, joinsInPlace);
 }
 
 void JoinWindow::addReceived(const Context& context, RowView reading, Sides sides, bool isSent) {
-    Kept facts{epochOf(reading), sides, isSent};
-    const bool hasOthersPartner =
-        context.query.placement == Placement::Hashed && probe(context, received_, reading, facts);
-    if ((probe(context, own_, reading, facts) || hasOthersPartner) && !std::exchange(facts.isSent, true))
-        context.program.submit(context.port, reading, sides);
-    if (context.query.window.reach() > Epochs(0) || context.query.placement == Placement::Hashed)
-        received_.add(reading, facts);
+    add(context, received_, own_, reading, {epochOf(reading), sides, isSent},
+        context.query.placement == Placement::Hashed);
 }
 
 void JoinWindow::ship(const Context& context, Sides sides) {

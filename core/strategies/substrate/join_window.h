@@ -42,6 +42,8 @@ private:
         RowView rowOf(const Kept& facts) const;
     };
 
+    static void add(const Context& context, Store& into, Store& across, RowView reading, const Kept& given,
+                    bool joinsWithin);
     /// Whether the reading has a partner there.
     static bool probe(const Context& context, Store& store, RowView reading, const Kept& facts);
 

@@ -86,10 +86,9 @@ void NodeTask::beginRound(const Turn& turn, std::uint8_t number, Time start) {
     forest_.begin(round_, query_->trees(config), query_->blankSummary(config));
     if (query_->placement != Placement::Sink) {
         const RowView own = turn.port.constants();
-        neighbours_.begin(turn.post, round_,
-                          query_->placement == Placement::Hashed
-                              ? std::optional(Spot::of({own[raw(column::x)], own[raw(column::y)]}))
-                              : std::nullopt);
+        neighbours_.begin(round_, query_->placement == Placement::Hashed
+                                      ? std::optional(Spot::of({own[raw(column::x)], own[raw(column::y)]}))
+                                      : std::nullopt);
     }
     summariseAt_ = round_.beaconsOf(0, 0);
     initiation_ =
@@ -270,6 +269,12 @@ void NodeTask::sendToJoinPoints(const Turn& turn) {
     }
 }
 
+void NodeTask::passToSink(const Turn& turn, RowView reading, Sides sides) const {
+    // The sink takes its own readings as it makes them.
+    if (!registrar_ || nodeOf(reading) != nodeOf(turn.port.constants()))
+        turn.program.submit(turn.port, reading, sides);
+}
+
 void NodeTask::arrived(const Post& post, const Parcel& parcel) {
     if (!parcel.isTuple) {
         if (initiation_)
@@ -286,7 +291,7 @@ void NodeTask::arrived(const Post& post, const Parcel& parcel) {
                               return sides.has(side) && pairs_.shipped.has(other(side));
                           }));
     if (inDoubt)
-        turn_->program.submit(post.port, row_, sides);
+        passToSink(*turn_, row_, sides);
     window_.addReceived(turn_->joining(), row_, sides, inDoubt);
 }
 
@@ -294,7 +299,7 @@ void NodeTask::stranded(const Post& post, NodeIndex target, ByteView tuple) {
     std::vector<Value> row(post.port.config().schema.columns.size(), null);
     ByteReader in(tuple);
     const Sides sides = query_->readTuple(in, post.port.epoch(), row);
-    turn_->program.submit(post.port, row, sides);
+    passToSink(*turn_, row, sides);
     request(*turn_, {Notice::Kind::Lost, target});
 }
 

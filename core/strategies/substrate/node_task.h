@@ -48,6 +48,7 @@ private:
     void summarise(const Turn& turn);
     void onTopic(const Turn& turn, const Incoming& message);
     void sendToJoinPoints(const Turn& turn);
+    void passToSink(const Turn& turn, RowView reading, Sides sides) const;
     Sides shippedSides(Epoch epoch) const;
     Time nextTime() const;
     void countPairs(NamedCounts& counts) const;
