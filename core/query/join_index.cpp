@@ -21,6 +21,8 @@ JoinIndex::JoinIndex(const Plan& plan) : window_(plan.join()->window) {
     const JoinKey key = chooseJoinKey(plan.join()->predicates);
     for (const Side side : bothSides)
         keys_[side] = stored(key.values[side]);
+    if (key.across)
+        across_ = {{stored((*key.across)[Side::First]), stored((*key.across)[Side::Second])}};
     offsets_[Side::Second] = key.differences;
     for (const auto [least, most] : key.differences)
         offsets_[Side::First].push_back({-most, -least});
@@ -58,7 +60,10 @@ std::optional<JoinIndex::Handle> JoinIndex::add(Side side, RowView reading) {
         bucket.rows.resize(row * stride(side));
         return std::nullopt;
     }
-    bucket.entries.push_back({key, row});
+    bucket.entries.push_back(
+        {key, row,
+         across_ ? static_cast<float>(evaluate((*across_)[side], RowView(rowOf(bucket, side, row), stride(side))))
+                 : 0});
     return Handle{epoch, row, side};
 }
 
@@ -93,10 +98,20 @@ void JoinIndex::forEachRun(Handle reading, bool inOrder, Visit visit) {
     }
 }
 
+auto JoinIndex::nearbyTest(Side side, const Value* own) const {
+    const Value y = across_ ? evaluate((*across_)[side], RowPair{own, own}) : 0;
+    // A float is good to one part in ten million.
+    const Value reach =
+        across_ && !offsets_[side].empty() ? offsets_[side].back().most * (1 + 1e-6) + 1e-6 * std::abs(y) : 0;
+    return [y, reach](const Entry& entry) { return std::abs(entry.across - y) <= reach; };
+}
+
 void JoinIndex::countPairs(Handle reading, const std::function<void(Epoch, std::uint64_t)>& visit) {
     forEachRun(reading, false, [&](Epoch epoch, const Bucket& bucket, std::span<const Entry> run, const Value* own) {
+        const auto isNearby = nearbyTest(reading.side, own);
         const auto passes = [&](const Entry& entry) {
-            return holds(*residual_, pairOf(reading.side, own, rowOf(bucket, other(reading.side), entry.row)));
+            return isNearby(entry) &&
+                   holds(*residual_, pairOf(reading.side, own, rowOf(bucket, other(reading.side), entry.row)));
         };
         if (const auto count = residual_ ? std::ranges::count_if(run, passes) : std::ssize(run); count > 0)
             visit(epoch, static_cast<std::uint64_t>(count));
@@ -107,7 +122,10 @@ void JoinIndex::countPairs(Handle reading, const std::function<void(Epoch, std::
 void JoinIndex::forEachPair(Handle reading, const std::function<bool(Epoch, RowPair)>& visit) {
     const Side partnerSide = other(reading.side);
     forEachRun(reading, true, [&](Epoch epoch, const Bucket& bucket, std::span<const Entry> run, const Value* own) {
+        const auto isNearby = nearbyTest(reading.side, own);
         return std::ranges::all_of(run, [&](const Entry& entry) {
+            if (!isNearby(entry))
+                return true;
             const Value* partner = rowOf(bucket, partnerSide, entry.row);
             const RowPair pair = pairOf(reading.side, own, partner);
             const bool earlier = partner[stride(partnerSide) - 1] < own[stride(reading.side) - 1];

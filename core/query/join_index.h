@@ -37,6 +37,8 @@ private:
     struct Entry {
         Value key;
         std::uint32_t row;
+        /// For a distance, its y, which rules most of a strip out without a look at its row.
+        float across;
     };
 
     /// One side's readings of one epoch.
@@ -52,12 +54,15 @@ private:
 
     std::size_t stride(Side side) const { return columns_[side].size() + 1; }
     const Value* rowOf(const Bucket& bucket, Side side, std::uint32_t row) const;
+    /// A quick test that every partner of the reading passes.
+    auto nearbyTest(Side side, const Value* own) const;
     template <class Visit>
     void forEachRun(Handle reading, bool inOrder, Visit visit);
 
     TimeWindow window_;
     PerSide<std::vector<ColumnIndex>> columns_;
     PerSide<Expr> keys_;
+    std::optional<PerSide<Expr>> across_;
     /// Where a partner's key minus the reading's may lie, by the reading's side.
     PerSide<std::vector<JoinKey::Range>> offsets_;
     std::optional<Expr> residual_;

@@ -52,8 +52,8 @@ Ranges rangesOf(const DifferenceTest& test) {
     return ranges;
 }
 
-/// Nodes within a distance of each other are also that close along x.
-std::optional<DifferenceTest> asStrip(const Expr& predicate) {
+/// Nodes within a distance of each other are also that close along each axis.
+std::optional<DifferenceTest> asStrip(const Expr& predicate, std::size_t axis) {
     if (!predicate.isComparison())
         return std::nullopt;
     const bool flipped = predicate.args[0].isConstant();
@@ -63,7 +63,7 @@ std::optional<DifferenceTest> asStrip(const Expr& predicate) {
     bool swapped = false;
     if (measured.op != Op::Distance || !limit.isConstant() || (op != Op::Less && op != Op::LessOrEqual))
         return std::nullopt;
-    const auto values = oneFromEachSide(measured.args[0], measured.args[3], swapped);
+    const auto values = oneFromEachSide(measured.args[axis], measured.args[3 + axis], swapped);
     return values ? std::optional(DifferenceTest{*values, Op::LessOrEqual, limit.value + 1e-6, true}) : std::nullopt;
 }
 
@@ -102,11 +102,13 @@ JoinKey chooseJoinKey(const std::vector<Expr>& predicates) {
     const Expr* implied = nullptr;
     int best = 0;
     for (const Expr& predicate : predicates) {
-        const auto strip = asStrip(predicate);
+        const auto strip = asStrip(predicate, 0);
         const auto test = strip ? strip : asDifferenceTest(predicate);
         if (test && !isNull(test->bound) && narrowness(*test) > best) {
             best = narrowness(*test);
             key = {test->values, rangesOf(*test)};
+            if (const auto second = asStrip(predicate, 1))
+                key.across = second->values;
             implied = strip ? nullptr : &predicate;
         }
     }

@@ -18,6 +18,8 @@ struct JoinKey {
     std::vector<Range> differences{Range()};
     /// The predicates that a pair within the ranges must still pass.
     std::vector<Expr> residual;
+    /// For a distance, whose values are x: the two y, whose difference is within the same range.
+    std::optional<PerSide<Expr>> across;
 };
 
 /// Picks the predicate that should narrow a search most. With none to pick, every pair is within the key's range.

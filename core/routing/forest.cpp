@@ -20,14 +20,7 @@ void Forest::begin(const Round& round, std::size_t trees, const SubtreeSummary& 
     trees_.resize(trees);
     growth_.resize(trees);
     blank_ = own_ = blank;
-    joinAt_ = round.beaconsOf(0, 0);
-}
-
-Time Forest::nextTime() const {
-    Time next = joinAt_;
-    for (const Growth& growth : growth_)
-        next = std::min({next, growth.beaconAt, growth.summaryAt, growth.crownAt});
-    return next;
+    plan(joinAt_, round.beaconsOf(0, 0));
 }
 
 void Forest::setOwn(const Post& post, const Round& round, SubtreeSummary own) {
@@ -55,16 +48,18 @@ void Forest::setParent(const Post& post, const Round& round, std::size_t tree, N
 
 void Forest::noteChange(const Post& post, const Round& round, std::size_t tree) {
     if (const auto depth = trees_[tree].depth; depth && growth_[tree].summaryAt == never)
-        growth_[tree].summaryAt =
-            post.within(std::max(post.port.now(), round.summariesOf(tree, *depth)), round.step() / 2);
+        plan(growth_[tree].summaryAt,
+             post.within(std::max(post.port.now(), round.summariesOf(tree, *depth)), round.step() / 2));
 }
 
 void Forest::onTime(const Post& post, const Round& round, const Tree& tree) {
     const Time now = post.port.now();
+    if (now < next_)
+        return;
     const auto isDue = [now](Time& at) { return at <= now && std::exchange(at, never) != never; };
     if (isDue(joinAt_)) {
         follow(post, round, tree);
-        growth_[0].crownAt = tree.isSink() ? round.crowning(0) : never;
+        plan(growth_[0].crownAt, tree.isSink() ? round.crowning(0) : never);
     }
     for (std::size_t index = 0; index < trees_.size(); ++index) {
         if (isDue(growth_[index].beaconAt))
@@ -81,6 +76,9 @@ void Forest::onTime(const Post& post, const Round& round, const Tree& tree) {
         }
         crown(post, round, index);
     }
+    next_ = joinAt_;
+    for (const Growth& growth : growth_)
+        next_ = std::min({next_, growth.beaconAt, growth.summaryAt, growth.crownAt});
 }
 
 /// The nearest to the root; then one that is not its parent in an earlier tree; then the one with the fewest children.
@@ -108,7 +106,7 @@ void Forest::sendBeacon(const Post& post, const Round& round, std::size_t tree) 
         writeNode(out, place.parent);
     post.send(everyone, MessageKind::Overlay, Traffic::Setup, bytes);
     if (post.port.config().contended && growth_[tree].beaconsSent < contendedBeacons)
-        growth_[tree].beaconAt = post.within(post.port.now(), round.step() / 4);
+        plan(growth_[tree].beaconAt, post.within(post.port.now(), round.step() / 4));
 }
 
 SubtreeSummary Forest::summaryOf(std::size_t tree) const {
@@ -190,8 +188,8 @@ void Forest::crown(const Post& post, const Round& round, std::size_t tree) {
     if (trees_[tree + 1].depth)
         return;
     trees_[tree + 1].depth = 0;
-    growth_[tree + 1].beaconAt = round.beaconsOf(tree + 1, 0);
-    growth_[tree + 1].crownAt = round.crowning(tree + 1);
+    plan(growth_[tree + 1].beaconAt, round.beaconsOf(tree + 1, 0));
+    plan(growth_[tree + 1].crownAt, round.crowning(tree + 1));
     post.narrate(event::Decision::Kind::Step, [&] {
         return fmt::format("The root of tree {} is {}, which is furthest from the roots so far.", tree + 2,
                            post.ownName());
@@ -238,8 +236,8 @@ void Forest::onMessage(const Post& post, const Round& round, const Neighbourhood
         return;
     growth.offers.push_back({sender, depth});
     if (!trees_[tree].depth && growth.offers.size() == 1)
-        growth.beaconAt =
-            post.within(std::max(post.port.now(), round.beaconsOf(tree, depth + 1)), round.step() * 5 / 8);
+        plan(growth.beaconAt,
+             post.within(std::max(post.port.now(), round.beaconsOf(tree, depth + 1)), round.step() * 5 / 8));
 }
 
 void Forest::drop(const Post& post, const Round& round, NodeIndex node) {

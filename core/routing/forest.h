@@ -19,7 +19,7 @@ public:
     /// Keeps the first tree as the node's routing tree is.
     void follow(const Post& post, const Round& round, const Tree& tree);
 
-    Time nextTime() const;
+    Time nextTime() const { return next_; }
     void onTime(const Post& post, const Round& round, const Tree& tree);
     void onMessage(const Post& post, const Round& round, const Neighbourhood& neighbours, NodeIndex sender, Topic topic,
                    ByteReader& in);
@@ -69,6 +69,7 @@ private:
         Time crownAt = never;
     };
 
+    void plan(Time& timer, Time at) { next_ = std::min(next_, timer = at); }
     const Offer* bestOffer(std::size_t tree) const;
     void sendBeacon(const Post& post, const Round& round, std::size_t tree);
     void noteChange(const Post& post, const Round& round, std::size_t tree);
@@ -85,6 +86,8 @@ private:
     SubtreeSummary blank_;
     SubtreeSummary own_;
     Time joinAt_ = never;
+    /// No timer of any tree is sooner.
+    Time next_ = never;
     bool certified_ = false;
     Box wholeBox_;
     std::size_t memory_ = 0;

@@ -17,38 +17,21 @@ bool isStatic(const Expr& expr, const Schema& schema) {
     return fixed;
 }
 
-std::optional<Query::Key> distanceKey(const Expr& predicate) {
-    if (!predicate.isComparison())
-        return std::nullopt;
-    const bool flipped = predicate.args[0].isConstant();
-    const Expr& measured = predicate.args[flipped ? 1 : 0];
-    const Expr& limit = predicate.args[flipped ? 0 : 1];
-    const Op op = flipped ? mirrored(predicate.op) : predicate.op;
-    if (measured.op != Op::Distance || !limit.isConstant() || (op != Op::Less && op != Op::LessOrEqual) ||
-        measured.args[0].op != Op::Column || measured.args[3].op != Op::Column ||
-        measured.args[0].side == measured.args[3].side)
-        return std::nullopt;
-    Query::Key key{.kind = Query::Key::Kind::Distance, .radius = limit.value};
-    for (const std::size_t point : {0, 3})
-        key.values[measured.args[point].side] = {measured.args[point], measured.args[point + 1]};
-    return key;
-}
-
 Query::Key keyOf(const Expr& staticJoin) {
-    const std::vector<Expr> predicates = conjunctsOf(staticJoin);
-    const JoinKey best = chooseJoinKey(predicates);
-    const bool isFound = !best.values[Side::First].isConstant();
+    using Kind = Query::Key::Kind;
+    const JoinKey best = chooseJoinKey(conjunctsOf(staticJoin));
     const bool isEquality =
-        isFound && best.differences.size() == 1 && best.differences[0].least == 0 && best.differences[0].most == 0;
-    for (const Expr& predicate : predicates) {
-        if (const auto key = isEquality ? std::nullopt : distanceKey(predicate))
-            return *key;
-    }
-    return {!isFound     ? Query::Key::Kind::None
-            : isEquality ? Query::Key::Kind::Equality
-                         : Query::Key::Kind::Ranges,
-            {{{{best.values[Side::First]}, {best.values[Side::Second]}}}},
-            best.differences};
+        best.differences.size() == 1 && best.differences[0].least == 0 && best.differences[0].most == 0;
+    Query::Key key{best.values[Side::First].isConstant() ? Kind::None
+                   : best.across                         ? Kind::Distance
+                   : isEquality                          ? Kind::Equality
+                                                         : Kind::Ranges,
+                   {},
+                   best.differences,
+                   best.differences.empty() ? 0 : best.differences.back().most};
+    for (const Side side : bothSides)
+        key.values[side] = {best.values[side], best.across.value_or(best.values)[side]};
+    return key;
 }
 
 /// Room for rounding, since a summary must never rule out a value that the predicate itself would pass.

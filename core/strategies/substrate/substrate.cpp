@@ -82,7 +82,7 @@ std::variant<NetworkPlan, std::string> planJoin(const Scenario& scenario, const 
     const bool canHash = query->key.kind == KeyKind::Equality && plan.schema().hasPositions;
     if (placement == Placement::Hashed && !canHash)
         return planJoin(scenario, plan, config, Placement::Sink);
-    query->narrow = query->key.kind == KeyKind::Distance && query->key.radius <= scenario.radio.range.count();
+    query->narrow = query->key.kind == KeyKind::Distance && query->key.radius < 1.001 * scenario.radio.range.count();
 
     const std::size_t needed = fixedBytes(*query, config);
     const Round longest(config, 0, Time(), static_cast<std::uint32_t>(std::min(config.nodeCount, deepestInSetUp)),

@@ -96,14 +96,7 @@ public:
             port.report(event::PhaseBegan{"Snapshot",
                                           fmt::format("The sink floods the {} readings of R that it has down the tree.",
                                                       snapshot_.size() / size)});
-        // Where broadcasts collide, a bulletin of many frames would hardly ever arrive whole.
-        constexpr std::size_t bulletinHeader = 3;
-        const std::size_t most = port.config().contended
-                                     ? std::max<std::size_t>((port.config().payload - bulletinHeader) / size, 1) * size
-                                     : snapshot_.size();
-        const Bytes all = std::exchange(snapshot_, {});
-        for (std::size_t start = 0; start < all.size(); start += most)
-            program.publish(port, ByteView(all).subspan(start, std::min(most, all.size() - start)));
+        program.publish(port, std::exchange(snapshot_, {}));
     }
 
     bool busy() const override { return !snapshot_.empty(); }
