@@ -154,7 +154,7 @@ private:
         std::vector<const Sketch::Shape*> shown;
         for (const Sketch::Shape& shape : view_.sketch.shapes) {
             const bool isOver = shape.style == Sketch::Style::Tag || shape.style == Sketch::Style::Pale;
-            if (isOver == overNodes && radius_ >= (isOver ? 5 : 1.6) && scene_.layers.shows(*shape.layer) &&
+            if (isOver == overNodes && radius_ >= (isOver ? 2.5 : 1.6) && scene_.layers.shows(*shape.layer) &&
                 std::ranges::any_of(shape.nodes, [this](NodeIndex node) { return inSight(node); }))
                 shown.push_back(&shape);
         }
