@@ -8,6 +8,7 @@
 #include "model/propagation.h"
 #include "model/random.h"
 #include "model/settings.h"
+#include "strategies/snee/snee.h"
 
 #include <QDateTime>
 #include <QFileInfo>
@@ -131,14 +132,21 @@ std::shared_ptr<const Topology> Loader::topology(const Scenario& scenario) {
 std::shared_ptr<const Deployment> Loader::deployment(const Scenario& scenario) {
     const std::shared_ptr<const Topology> network = topology(scenario);
     const auto source = TableSource::of(scenario, "data.file", scenario.data.file, "data.table", scenario.data.table);
+    const auto deploy = [&](const std::shared_ptr<const Trace>& trace) {
+        auto given = std::make_shared<Deployment>(scenario, network, trace);
+        if (!scenario.overlay.plant)
+            return given;
+        return std::make_shared<Deployment>(
+            scenario, std::make_shared<Topology>(snee::withPlantedSpares(scenario, *given)), trace);
+    };
     if (!source)
-        return std::make_shared<Deployment>(scenario, network, nullptr);
+        return deploy(nullptr);
     // A trace depends on which nodes there are, but not on where.
     std::string key = fingerprint(scenario, {"data.", "period"}) + tomlText(NodeIds(network->nodes.ids)) +
                       tomlText(Names(network->nodes.labels));
     if (key != trace_.key)
         trace_ = {std::move(key), std::make_shared<Trace>(readTrace(scenario, *source, network->nodes))};
-    return std::make_shared<Deployment>(scenario, network, trace_.value);
+    return deploy(trace_.value);
 }
 
 } // namespace motelens

@@ -64,6 +64,9 @@ public:
     /// False if the radio's queue is full.
     virtual bool send(const Envelope& envelope, ByteView payload) = 0;
 
+    /// Keeps the radio on for so long, as through a slot of a schedule.
+    virtual void listen(Duration) {}
+
     /// What `decode` makes of the bytes. Simulated motes that were sent the same bytes share one copy.
     virtual const std::any& decoded(ByteView bytes, std::any (*decode)(ByteView, const MoteConfig&)) = 0;
 
@@ -110,6 +113,11 @@ struct ProgramStatus {
     std::size_t pending = 0;
     /// At the sink: how long it allows for an epoch's data to arrive.
     Duration roundTrip{};
+    /// Whether it is off the tree because the plan has no work for it.
+    bool resting = false;
+    /// At the sink: the time after which the traffic repeats, and how long it is until the sink changes that.
+    Epochs cycle{1};
+    std::optional<Epochs> steadyFor;
 };
 
 using NamedCounts = std::map<std::string, std::uint64_t, std::less<>>;
@@ -126,6 +134,12 @@ public:
     virtual void onReturned(Port& port, const Returned& message) = 0;
     /// The radio's queue, which had been full, has emptied.
     virtual void onQueueFree(Port& port) = 0;
+    /// Takes over what the program that ran until the node failed had written to flash.
+    virtual void inherit(const Program&) {}
+    /// At the sink: so many steady epochs are taken to have passed, though the clock has not moved.
+    virtual void onSkip(Epochs) {}
+    /// Whether it takes no reading in that epoch because another node senses in its place.
+    virtual bool standsBy(Epoch) const { return false; }
 
     virtual ProgramStatus status() const = 0;
     /// An instrument: counts what is lost with the node.

@@ -35,6 +35,8 @@ void Results::beginEpoch(const World& world, const EpochReadings& readings) {
         const RowView reading = readings[node];
         if (reading.empty() || !world.network().alive(node))
             continue;
+        if (!setup_->scenario.overlay.equipotent.empty() && world.program(node)->standsBy(epoch))
+            continue;
         stage.audit.take(reading);
         if (keepRows_ && !plan.aggregate())
             fatesOf(epoch)[node] |= taken;
@@ -42,8 +44,8 @@ void Results::beginEpoch(const World& world, const EpochReadings& readings) {
     stage.audit.endEpoch(epoch);
     if (forgets_) {
         // A battery may still run out, and a repair then takes a few heartbeats.
-        const Epoch oldest =
-            epoch - (plan.join() ? plan.join()->window.reach() : Epochs(0)) - setup_->scenario.tree.heartbeat * 10;
+        const Epoch oldest = epoch - (plan.join() ? plan.join()->window.reach() : Epochs(0)) -
+                             setup_->scenario.tree.heartbeat * 10 - setup_->scenario.query.deadline;
         stage.answer.expectNothingBefore(oldest);
         fates_.erase(fates_.begin(), fates_.lower_bound(oldest));
     }

@@ -79,7 +79,7 @@ std::shared_ptr<const Setup> prepare(Scenario scenario, std::shared_ptr<const De
     auto setup = std::make_shared<Setup>();
     setup->stages = stagesOf(scenario, *deployment);
     setup->firmware = install(scenario, configureMotes(scenario, *deployment),
-                              memoryLimit(scenario, deployment->topology()), setup->stages);
+                              memoryLimit(scenario, deployment->topology()), setup->stages, deployment.get());
     setup->faults = scriptedFaults(scenario, deployment->topology());
     setup->scenario = std::move(scenario);
     setup->deployment = std::move(deployment);

@@ -2,16 +2,14 @@
 
 #include "strategies/flooding/flooding.h"
 #include "strategies/shipping/shipping.h"
+#include "strategies/snee/snee.h"
 #include "strategies/tpsj/tpsj.h"
 
 namespace motelens {
 
 const std::vector<Strategy>& strategies() {
     static const std::vector<Strategy> all{
-        centralizedStrategy(),
-        naiveStrategy(),
-        floodingStrategy(),
-        tpsjStrategy(),
+        centralizedStrategy(), naiveStrategy(), floodingStrategy(), tpsjStrategy(), sneeStrategy(),
     };
     return all;
 }
