@@ -34,6 +34,8 @@ find_package(FastFloat REQUIRED)
 find_package(tomlplusplus 3.3 REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
+find_library(GLPK_LIBRARY glpk REQUIRED)
+find_path(GLPK_INCLUDE_DIR glpk.h REQUIRED)
 
 # Qt 6.4's moc cannot parse libstdc++'s C++20 headers unless it has read Qt's own first.
 set(CMAKE_AUTOMOC_MOC_OPTIONS --include QtCore/qglobal.h)

@@ -21,6 +21,7 @@ void run(const QStringList& arguments) {
     line.addOption({"pcap"}, "Write every frame to this capture file, for Wireshark.", "FILE");
     line.addOption({"missing"}, "Write the first 10,000 rows that were not delivered, and why, to this CSV file.",
                    "FILE");
+    line.addOption({"to-death"}, "Also run on until some source can no longer deliver, as lifetime.run does.");
     if (!line.parse(arguments))
         return;
 
@@ -31,13 +32,16 @@ void run(const QStringList& arguments) {
     if (line.has("pcap"))
         capture.emplace(line.required("pcap"), setup);
     Run run(setup, line.has("out"), capture ? &*capture : nullptr);
+    std::optional<LifeStudy> life;
     {
         ProgressLine progress;
         run.finish(progress.of("Simulating"));
         if (capture)
             capture->commit();
+        if (line.has("to-death") || setup->scenario.lifetime.run)
+            life = studyLife(*setup, progress.of("Running to death"));
         if (line.has("out"))
-            writeResultFiles(line.value("out"), run.simulation, run.results, progress.of("Writing rows"));
+            writeResultFiles(line.value("out"), run.simulation, run.results, progress.of("Writing rows"), life);
         if (line.has("missing")) {
             History history(setup);
             history.seek(run.simulation.moment(), progress.of("Tracing"));
@@ -45,7 +49,8 @@ void run(const QStringList& arguments) {
                              findMissingRows(history, setup->queryStages().front(), mostMissingRows), *setup);
         }
     }
-    const Summary summary = summarise(run.simulation, run.results);
+    Summary summary = summarise(run.simulation, run.results);
+    summary.life = life;
     print(line.has("json") ? summaryJson(summary) : summaryText(summary));
 }
 

@@ -54,6 +54,32 @@ QJsonObject traceJson(const Deployment& deployment) {
             {"columns_left_out", json(report.columnsLeftOut)}};
 }
 
+QJsonObject lifeJson(const LifeStudy& study, const Topology& topology) {
+    const Life& life = study.life;
+    const auto days = [](Seconds span) { return span.count() / 86'400; };
+    QJsonArray casualties;
+    for (const Casualty& casualty : life.casualties)
+        casualties.append(QJsonObject{{"days", days(casualty.time)},
+                                      {"node", json(raw(topology.nodes.ids[casualty.node]))},
+                                      {"cause", casualty.batteryEmpty ? "battery" : "failure"},
+                                      {"rows", json(casualty.rows)}});
+    const Life& plain = study.withoutSpares ? *study.withoutSpares : life;
+    const auto added = [](std::uint64_t with, std::uint64_t without) {
+        return static_cast<qint64>(with) - static_cast<qint64>(without);
+    };
+    return {{"days", days(life.length)},
+            {"cycles", json(life.cycles)},
+            {"rows", json(life.rows)},
+            {"died", life.end == Life::End::SourceLost},
+            {"simulated_epochs", static_cast<qint64>(life.simulated.count())},
+            {"plain_days", days(plain.length)},
+            {"plain_cycles", json(plain.cycles)},
+            {"plain_rows", json(plain.rows)},
+            {"added_cycles", added(life.cycles, plain.cycles)},
+            {"added_rows", added(life.rows, plain.rows)},
+            {"casualties", casualties}};
+}
+
 void writeNodes(const std::string& path, const Simulation& simulation) {
     const Topology& topology = simulation.setup().topology();
     const Nodes& nodes = topology.nodes;
@@ -144,6 +170,8 @@ std::string summaryJson(const Summary& summary) {
                                    {"completeness", summary.stageProgress[index].completeness()}});
     }
     object["queries"] = queries;
+    if (summary.life)
+        object["life"] = lifeJson(*summary.life, topology);
     if (setup.deployment->trace())
         object["trace"] = traceJson(*setup.deployment);
     return QJsonDocument(object).toJson().toStdString();
@@ -174,7 +202,7 @@ void exportNetwork(const std::string& path, const Topology& topology) {
 }
 
 void writeResultFiles(const std::string& folder, const Simulation& simulation, Results& results,
-                      const KeepGoing& keepGoing) {
+                      const KeepGoing& keepGoing, const std::optional<LifeStudy>& life) {
     constexpr std::uint64_t rowsAtOnce = 1 << 20;
     const std::uint64_t rows = results.progress().rows;
     if (rows > limits::rowsWritten)
@@ -213,7 +241,9 @@ void writeResultFiles(const std::string& folder, const Simulation& simulation, R
             QFile::remove(qt(pathOf("partial", place)));
     }
     writeNodes(folder + "/nodes.csv", simulation);
-    writeFile(folder + "/summary.json", summaryJson(summarise(simulation, results)));
+    Summary summary = summarise(simulation, results);
+    summary.life = life;
+    writeFile(folder + "/summary.json", summaryJson(summary));
 }
 
 } // namespace motelens

@@ -25,6 +25,8 @@ enum class SinkPlace { Centre, Corner };
 enum class JoinPoint { Nearer, First, Second, Sink };
 enum class RouteRepair { None, Tree, L1, L2, Ring };
 enum class RangeSummary { Interval, Histogram };
+enum class SlotTiming { Radio, Snee };
+enum class OverlayMode { Paper, Joint, Replan };
 
 using Numbers = std::vector<double>;
 using Names = std::vector<std::string>;
@@ -79,6 +81,11 @@ struct MoteSettings {
     std::optional<std::int64_t> memory;
     Joules battery{21'600};
     double dutyCycle = 0.01;
+    /// Each of these replaces what the platform's currents would give.
+    std::optional<double> sleepMilliamps;
+    std::optional<Joules> sendEnergy;
+    std::optional<Joules> receiveEnergy;
+    std::optional<Joules> sampleEnergy;
 };
 
 struct DataSettings {
@@ -159,6 +166,26 @@ struct SubstrateSettings {
     JoinPoint joinAt = JoinPoint::Nearer;
 };
 
+struct SneeSettings {
+    SlotTiming timing = SlotTiming::Radio;
+    std::optional<std::int64_t> codeBytes;
+};
+
+struct OverlaySettings {
+    std::int64_t k = 0;
+    OverlayMode mode = OverlayMode::Joint;
+    /// Each pair is a source and a node that can sense in its place.
+    NodePairs equipotent;
+    bool plant = false;
+};
+
+/// A run to the network's death.
+struct LifetimeSettings {
+    bool run = false;
+    bool skip = true;
+    std::int64_t failures = 0;
+};
+
 /// Failures drawn at random. Rates are chances an epoch.
 struct FaultSettings {
     double nodeRate = 0;
@@ -214,6 +241,9 @@ struct Scenario {
     QuerySettings query;
     TpsjSettings tpsj;
     SubstrateSettings substrate;
+    SneeSettings snee;
+    OverlaySettings overlay;
+    LifetimeSettings lifetime;
     FaultSettings faults;
     std::vector<ScriptedEvent> events;
 

@@ -91,7 +91,15 @@ void addMotes(Settings& all) {
                                     {"mica2", "micaz", "telosb"}, "micaz's currents, any memory")),
          field(&M::memory, unless({"memory", "Memory for a plan's tables", "bytes", 1, largest}, "the platform's")),
          field(&M::battery, {"battery", "Energy that a node starts with", "J", 1e-6, largest}),
-         field(&M::dutyCycle, {"duty_cycle", "Share of the time that an idle radio listens", "", 0, 1})});
+         field(&M::dutyCycle, {"duty_cycle", "Share of the time that an idle radio listens", "", 0, 1}),
+         field(&M::sleepMilliamps,
+               unless({"sleep_current", "Current of the whole mote when asleep", "mA", 0, 1000}, "the platform's")),
+         field(&M::sendEnergy,
+               unless({"send_energy", "All that sending a frame costs", "J", 0, 1000}, "from the currents")),
+         field(&M::receiveEnergy,
+               unless({"receive_energy", "All that receiving a frame costs", "J", 0, 1000}, "from the currents")),
+         field(&M::sampleEnergy,
+               unless({"sample_energy", "All that taking a reading costs", "J", 0, 1000}, "from the currents"))});
 }
 
 void addData(Settings& all) {
@@ -153,6 +161,36 @@ void addSubstrate(Settings& all) {
                       {"nearer", "first", "second", "sink"}))});
 }
 
+void addOverlays(Settings& all) {
+    using S = SneeSettings;
+    addSection(
+        all, "snee", &Scenario::snee,
+        {field(&S::timing, choice("timing", "Where the agenda's times come from: the radio model, or SNEE's constants",
+                                  {"radio", "snee"})),
+         field(&S::codeBytes,
+               unless({"code", "Machine code sent to each node with its part of the plan", "bytes", 0, 1e6},
+                      "none, or 33,600 under SNEE's timing"))});
+    using O = OverlaySettings;
+    addSection(
+        all, "overlay", &Scenario::overlay,
+        {field(&O::k, {"k", "Spares that each relay of a snee plan should have", "", 0, 16}),
+         field(&O::mode,
+               choice(
+                   "mode",
+                   "Spares for a given tree; tree and spares chosen together; or that and new plans as batteries drain",
+                   {"paper", "joint", "replan"})),
+         field(&O::equipotent, {"equipotent", "Pairs of a source and a node that can sense in its place"}),
+         field(&O::plant,
+               {"plant", "Move idle nodes next to each relay of the paper's tree, k of them or at least one"})});
+    using L = LifetimeSettings;
+    addSection(
+        all, "lifetime", &Scenario::lifetime,
+        {field(&L::run, {"run", "Also run on until some source can no longer deliver, and report that"}),
+         field(&L::skip, {"skip", "In that run, work out steady stretches instead of simulating them"}),
+         field(&L::failures, {"failures", "Relays that fail in that run, evenly over the life of a plan with no spares",
+                              "", 0, 1000})});
+}
+
 void addFaults(Settings& all) {
     using F = FaultSettings;
     addSection(
@@ -179,7 +217,8 @@ const Settings& scenarioSettings() {
             field(&S::seed, {"seed", "Decides everything that is random", "", 0}),
             field(&S::epochs, unless({"epochs", "Length of the run", "epochs", 1, mostEpochs}, "the trace's, or 100")),
             field(&S::period, {"period", "Time between readings", "s", 0.001, 31'557'600})};
-        for (const auto add : {addTopology, addRadio, addMotes, addData, addQuery, addSubstrate, addFaults})
+        for (const auto add :
+             {addTopology, addRadio, addMotes, addData, addQuery, addSubstrate, addOverlays, addFaults})
             add(all);
         return all;
     }();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/scenario.h"
+#include "model/topology.h"
 #include "net/ledger.h"
 
 namespace motelens {
@@ -30,6 +31,11 @@ struct PlatformProfile {
 
 const PlatformProfile& profileOf(Platform platform);
 
+/// The energy that a node starts with.
+Joules batteryOf(const Nodes& nodes, NodeIndex node, Joules usual);
+/// A node's memory in bytes; NULL where the scenario sets no limit.
+Value memoryOf(const Nodes& nodes, NodeIndex node, const MoteSettings& mote);
+
 /// Turns a node's counters into the energy that it has used.
 class EnergyModel {
 public:
@@ -43,7 +49,7 @@ public:
 
 private:
     PlatformProfile profile_;
-    double dutyCycle_;
+    MoteSettings mote_;
     Seconds period_;
     Seconds byteTime_;
     Seconds sensingTime_;

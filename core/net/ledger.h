@@ -13,15 +13,17 @@ struct NodeCounters {
     std::uint64_t received = 0;
     std::uint64_t bytesSent = 0;
     std::uint64_t bytesReceived = 0;
-    /// Spent assessing the channel and waiting for acknowledgements.
+    /// Spent assessing the channel, waiting for acknowledgements and listening through slots.
     Duration waiting{};
     /// Frames meant for this node that it did not get.
     std::uint64_t missed = 0;
     std::uint64_t dropped = 0;
-    std::uint32_t readings = 0;
-    std::uint32_t epochsAlive = 0;
+    std::uint64_t readings = 0;
+    std::uint64_t epochsAlive = 0;
     std::uint64_t peakMemory = 0;
 
+    /// Adds what has been counted since `before`, so many times over.
+    void repeatSince(const NodeCounters& before, double times);
     bool operator==(const NodeCounters&) const = default;
 };
 
@@ -42,6 +44,7 @@ struct NetworkCounters {
     Tally<MissCause, missCauseNames.size()> missed;
     Tally<DropCause, dropCauseNames.size()> dropped;
 
+    void repeatSince(const NetworkCounters& before, double times);
     bool operator==(const NetworkCounters&) const = default;
 };
 

@@ -82,6 +82,7 @@ public:
     bool send(const Envelope& envelope, ByteView payload) override {
         return world_.radio_->send(*this, now_, self_, envelope, payload);
     }
+    void listen(Duration span) override { state.counters[self_].waiting += span; }
     const std::any& decoded(ByteView bytes, std::any (*decode)(ByteView, const MoteConfig&)) override {
         auto& [lastBytes, result] = world_.lastDecoded_;
         if (!std::ranges::equal(bytes, lastBytes)) {
@@ -134,13 +135,12 @@ World::World(const Scenario& scenario, std::shared_ptr<const Deployment> deploym
 }
 
 Joules World::battery(NodeIndex node) const {
-    const Value own = deployment_->topology().nodes.attribute("battery", node);
-    return isNull(own) ? usualBattery_ : Joules(own);
+    return batteryOf(deployment_->topology().nodes, node, usualBattery_);
 }
 
 std::optional<Seconds> World::projectedLife(NodeIndex node) const {
     const NodeCounters& counters = network_.counters[node];
-    const Seconds lived = deployment_->calendar().period * counters.epochsAlive;
+    const Seconds lived = Seconds(deployment_->calendar().period) * static_cast<double>(counters.epochsAlive);
     if ((network_.nodeOutages[node] & raw(Outage::Battery)) != 0)
         return lived;
     if (counters.epochsAlive == 0)
@@ -182,7 +182,9 @@ void World::applyToNode(Host& host, const Fault& fault) {
     });
     if (wasAlive) {
         program.onFailure(host);
-        motes_[node].program = firmware_->node;
+        Polymorphic<Program> restarted = firmware_->node;
+        restarted->inherit(program);
+        motes_[node].program = std::move(restarted);
         ++motes_[node].life;
     } else {
         program.onBoot(host);
@@ -234,6 +236,14 @@ void World::wakePrograms(const Surroundings& around) {
             host.enter(node, now_).onEpoch(host);
         }
     }
+}
+
+void World::repeatSince(const NetworkState& before, Epochs sampled, Epochs skipped) {
+    const double times = static_cast<double>(skipped.count()) / static_cast<double>(sampled.count());
+    for (const NodeIndex node : nodeIndices(motes_.size()))
+        network_.counters[node].repeatSince(before.counters[node], times);
+    network_.totals.repeatSince(before.totals, times);
+    motes_[deployment_->topology().sink].program->onSkip(skipped);
 }
 
 void World::fireTimer(Host& host) {

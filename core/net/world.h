@@ -63,6 +63,9 @@ public:
     /// Tells each live program that the epoch has begun.
     void wakePrograms(const Surroundings& around);
 
+    /// Counts `skipped` more epochs like the `sampled` ones since `before`. The clock stays where it is.
+    void repeatSince(const NetworkState& before, Epochs sampled, Epochs skipped);
+
     Time nextTime() const { return std::min(timers_.nextTime(), radio_->nextTime()); }
     /// Handles the next event.
     void step(const Surroundings& around);

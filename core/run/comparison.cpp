@@ -10,7 +10,13 @@ std::shared_ptr<const Setup> underStrategy(const Setup& setup, const std::string
 
 std::optional<Summary> runToEnd(const std::shared_ptr<const Setup>& setup, const KeepGoing& keepGoing) {
     Run run(setup, false);
-    return run.finish(keepGoing) ? std::optional(summarise(run.simulation, run.results)) : std::nullopt;
+    if (!run.finish(keepGoing))
+        return std::nullopt;
+    Summary summary = summarise(run.simulation, run.results);
+    if (!setup->scenario.lifetime.run)
+        return summary;
+    summary.life = studyLife(*setup, keepGoing);
+    return summary.life ? std::optional(summary) : std::nullopt;
 }
 
 std::vector<Summary> compareStrategies(const Setup& setup, const KeepGoing& keepGoing) {

@@ -58,6 +58,11 @@ public:
     /// Takes a set-up that differs only in faults after this epoch.
     void adopt(std::shared_ptr<const Setup> setup) { setup_ = std::move(setup); }
 
+    /// See World::repeatSince.
+    void repeatSince(const NetworkState& before, Epochs sampled, Epochs skipped) {
+        world_.repeatSince(before, sampled, skipped);
+    }
+
     /// The links that work now, between live nodes.
     Connectivity connectivity() const;
 

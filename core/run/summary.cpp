@@ -109,7 +109,7 @@ Summary summarise(const Simulation& simulation, const Results& results) {
         std::ranges::transform(summary.energy.joules, report.energy.joules, summary.energy.joules.begin(), std::plus());
         if (!report.alive)
             summary.dead.push_back(node);
-        else if (!report.status.depth)
+        else if (!report.status.depth && !report.status.resting)
             summary.offTree.push_back(node);
         if (const auto lifetime = world.projectedLife(node);
             lifetime && (!summary.lifetime || *lifetime < *summary.lifetime)) {
@@ -170,6 +170,11 @@ std::string summaryText(const Summary& summary) {
     if (summary.lifetime)
         line("Lifetime", fmt::format("{}, until the battery of {} is empty", spanText(*summary.lifetime),
                                      topology.nameOf(summary.firstToDie)));
+    if (summary.life) {
+        line("Life", lifeText(summary.life->life, topology));
+        if (summary.life->withoutSpares)
+            line("Plain plan", lifeText(*summary.life->withoutSpares, topology));
+    }
     if (!summary.unreachable.empty())
         line("Unreachable", nodeList(topology, summary.unreachable) + " cannot reach the sink");
     if (!summary.dead.empty())

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "run/lifetime.h"
 #include "run/results.h"
 
 namespace motelens {
@@ -41,6 +42,8 @@ struct Summary {
     /// Alive, but with no parent.
     std::vector<NodeIndex> offTree;
     NamedCounts strategyCounts;
+    /// Where the scenario asks for a run to the network's death, and that has been made.
+    std::optional<LifeStudy> life;
 
     std::uint64_t count(std::string_view name) const;
 };

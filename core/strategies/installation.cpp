@@ -22,18 +22,38 @@ std::any decodeQuery(ByteView bulletin, const MoteConfig& config) {
     return std::shared_ptr<const NodeQuery>(query);
 }
 
-void planStage(Stage& stage, const Scenario& scenario, const MoteConfig& config, std::optional<double> memory) {
-    auto offer = stage.asked->plan(scenario, *stage.plan, config);
+void fallBack(Stage& stage, std::string reason, const Scenario& scenario, const MoteConfig& config) {
+    stage.fallbackReason = std::move(reason);
+    stage.used = find("naive");
+    stage.network = std::get<NetworkPlan>(stage.used->plan(scenario, *stage.plan, config));
+}
+
+void planStage(Stage& stage, const Scenario& scenario, const MoteConfig& config, std::optional<double> memory,
+               const Deployment* deployment) {
+    auto offer = stage.asked->compiler && deployment
+                     ? stage.asked->compiler->plan(scenario, *stage.plan, config, *deployment)
+                     : stage.asked->plan(scenario, *stage.plan, config);
     if (const auto* network = std::get_if<NetworkPlan>(&offer);
         network && memory && static_cast<double>(network->tableBytes) > *memory)
         offer = fmt::format("its tables could take {} bytes, and a node has {}", network->tableBytes, *memory);
+    if (const auto* reason = std::get_if<std::string>(&offer))
+        return fallBack(stage, *reason, scenario, config);
     stage.used = stage.asked;
-    if (const auto* reason = std::get_if<std::string>(&offer)) {
-        stage.fallbackReason = *reason;
-        stage.used = find("naive");
-        offer = stage.used->plan(scenario, *stage.plan, config);
-    }
     stage.network = std::get<NetworkPlan>(std::move(offer));
+}
+
+/// Motes run either a compiler's programs or the tree's, so one query that falls back takes the others with it.
+bool keepsOwnPrograms(std::vector<Stage>& stages, const Scenario& scenario, const MoteConfig& config) {
+    const auto compiled = [](const Stage& stage) { return stage.used->compiler != nullptr; };
+    const auto failed = std::ranges::find_if(stages, [](const Stage& stage) { return stage.used != stage.asked; });
+    if (failed == stages.end())
+        return std::ranges::any_of(stages, compiled);
+    for (Stage& stage : stages) {
+        if (compiled(stage))
+            fallBack(stage, fmt::format("the query from epoch {} cannot be compiled", failed->from.number()), scenario,
+                     config);
+    }
+    return false;
 }
 
 } // namespace
@@ -51,34 +71,34 @@ std::vector<ColumnIndex> sensedColumns(const std::vector<Stage>& stages) {
 }
 
 std::optional<double> memoryLimit(const Scenario& scenario, const Topology& topology) {
-    Value usual = null;
-    if (scenario.mote.memory)
-        usual = static_cast<Value>(*scenario.mote.memory);
-    else if (scenario.mote.platform)
-        usual = static_cast<Value>(profileOf(*scenario.mote.platform).memoryBytes);
     Value least = null;
     for (const NodeIndex node : topology.nodes.indices()) {
-        const Value own = topology.nodes.attribute("memory", node);
         if (node != topology.sink)
-            least = std::fmin(least, isNull(own) ? usual : own);
+            least = std::fmin(least, memoryOf(topology.nodes, node, scenario.mote));
     }
     return isNull(least) ? std::nullopt : std::optional(least);
 }
 
 std::shared_ptr<const Firmware> install(const Scenario& scenario, const std::shared_ptr<const MoteConfig>& config,
-                                        std::optional<double> memory, std::vector<Stage>& stages) {
+                                        std::optional<double> memory, std::vector<Stage>& stages,
+                                        const Deployment* deployment) {
     const Strategy* asked = find(scenario.query.strategy);
     if (!asked)
         scenario.reject("query.strategy", fmt::format("unknown strategy {}{}", inQuotes(scenario.query.strategy),
                                                       suggestion(scenario.query.strategy, strategyNames())));
-    std::vector<SinkQuery> queries;
     for (Stage& stage : stages) {
         stage.asked = stage.text.empty() ? find("naive") : asked;
-        planStage(stage, scenario, *config, memory);
+        planStage(stage, scenario, *config, memory, deployment);
+    }
+    const bool ownPrograms = keepsOwnPrograms(stages, scenario, *config);
+    std::vector<SinkQuery> queries;
+    for (Stage& stage : stages) {
         stage.network.query->number = static_cast<std::uint8_t>(queries.size());
         stage.network.query->from = stage.from;
         queries.push_back({static_cast<std::uint8_t>(stage.used - strategies().data()), stage.plan, stage.network});
     }
+    if (ownPrograms)
+        return std::make_shared<Firmware>(asked->compiler->firmware(config, stages));
     auto programmed = std::make_shared<MoteConfig>(*config);
     programmed->strategySetUp = stages.front().network.setUpTime;
     return std::make_shared<Firmware>(Firmware{programmed, TreeProgram(decodeQuery),

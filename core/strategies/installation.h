@@ -27,7 +27,8 @@ std::optional<double> memoryLimit(const Scenario& scenario, const Topology& topo
 
 /// Has the scenario's strategy plan each stage's query, and makes the motes' programs.
 std::shared_ptr<const Firmware> install(const Scenario& scenario, const std::shared_ptr<const MoteConfig>& config,
-                                        std::optional<double> memory, std::vector<Stage>& stages);
+                                        std::optional<double> memory, std::vector<Stage>& stages,
+                                        const Deployment* deployment = nullptr);
 
 /// The sensed columns that any of the stages reads.
 std::vector<ColumnIndex> sensedColumns(const std::vector<Stage>& stages);

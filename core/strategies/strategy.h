@@ -4,6 +4,16 @@
 
 namespace motelens {
 
+class Deployment;
+struct Firmware;
+struct Stage;
+
+/// For a strategy that is handed the whole network, and gives the motes programs of its own.
+struct WholeNetworkCompiler {
+    std::variant<NetworkPlan, std::string> (*plan)(const Scenario&, const Plan&, const MoteConfig&, const Deployment&);
+    Firmware (*firmware)(const std::shared_ptr<const MoteConfig>&, const std::vector<Stage>&);
+};
+
 struct Strategy {
     std::string name;
     std::string summary;
@@ -11,6 +21,8 @@ struct Strategy {
     std::variant<NetworkPlan, std::string> (*plan)(const Scenario&, const Plan&, const MoteConfig&);
     /// An empty query of its own kind, for a node to read a bulletin into.
     std::shared_ptr<NodeQuery> (*blankQuery)();
+    /// Used in place of `plan` where the network is known.
+    const WholeNetworkCompiler* compiler = nullptr;
 };
 
 template <class Query>
