@@ -77,7 +77,8 @@ NetworkView Viewer::view(History& history, const ViewChoice& choice, const Focus
             const ProgramStatus status = program->status();
             view.parents[node] = status.parent;
             program->draw(view.sketch, node);
-            view.states[node] = status.depth || node == topology.sink ? NodeState::OnTree : NodeState::OffTree;
+            view.states[node] =
+                status.depth || status.resting || node == topology.sink ? NodeState::OnTree : NodeState::OffTree;
         }
         if (node != topology.sink)
             view.energy += world.energy().used(world.network().counters[node]).total();
