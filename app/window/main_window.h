@@ -3,6 +3,7 @@
 #include "app/window/edit_controller.h"
 #include "app/window/file_controller.h"
 #include "app/window/live_controller.h"
+#include "app/window/overlay_controller.h"
 #include "app/window/playback_controller.h"
 #include "app/window/presenter.h"
 #include "app/window/view_controller.h"
@@ -21,7 +22,7 @@ public:
     Document& document() { return document_; }
     const LiveController& live() const { return live_; }
     /// Whether anything is still being worked out.
-    bool isBusy() { return engine_.worker().isBusy() || presenter_.isBusy(); }
+    bool isBusy() { return engine_.worker().isBusy() || presenter_.isBusy() || overlays_.isBusy(); }
 
 private:
     void closeEvent(QCloseEvent* event) override;
@@ -41,6 +42,7 @@ private:
     PlaybackController playback_;
     ViewController view_;
     Presenter presenter_;
+    OverlayController overlays_;
     LiveController live_;
 };
 

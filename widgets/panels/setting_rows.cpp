@@ -13,7 +13,7 @@ std::string spaced(std::string key) {
 }
 
 std::string titleOf(const std::string& section) {
-    std::string title = section == "tpsj" ? "TPSJ" : spaced(section);
+    std::string title = section == "tpsj" ? "TPSJ" : section == "snee" ? "SNEE" : spaced(section);
     title[0] = static_cast<char>(std::toupper(title[0]));
     return title;
 }

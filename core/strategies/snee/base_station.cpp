@@ -13,6 +13,7 @@ constexpr Sketch::Layer logicalLayer{"Logical nodes", 2};
 constexpr Sketch::Layer shortageLayer{"Short of spares", 3};
 /// The share of a cycle's last epoch after which its groups are closed.
 constexpr double closingTime = 0.98;
+constexpr std::size_t codeBytesPerCycle = 100;
 
 /// How long before it starts a layout has to be sent out.
 Epochs noticeFor(const Problem& problem, const Layout& layout) {
@@ -115,14 +116,15 @@ bool BaseStation::usesFailedNodes(const Layout& layout, bool evenAsSpares) const
 void BaseStation::planAfresh(Port& port) {
     const Problem& problem = running_->problem();
     const Reign& reign = running_->reign();
-    const Epochs age = epoch_ - running_->from + running_->skipped;
-    Batteries left = afterRunning(problem, reign.layout, reign.batteries,
-                                  Seconds(problem.config.calendar.period) * static_cast<double>(age.count()));
+    const Seconds inForce =
+        Seconds(problem.config.calendar.period) * (epoch_ - running_->from + running_->skipped).count();
+    const Seconds age = reign.start + inForce;
+    Batteries left = afterRunning(problem, reign.layout, reign.batteries, inForce);
     for (const NodeIndex node : down_)
         left[node] = Joules();
-    std::optional<Layout> layout = thriftyLayout(problem, left);
+    std::optional<Layout> layout = thriftyLayout(problem, reign.layout, left, plan()->bound - age);
     // With no way round, it keeps to the layout that it has, in case the node comes back.
-    if (!layout || layout->sink().sources < reign.layout.sink().sources) {
+    if (!layout) {
         Succession kept{{reign}};
         kept.reigns.front().length.reset();
         running_->succession = std::make_shared<Succession>(std::move(kept));
@@ -135,9 +137,9 @@ void BaseStation::planAfresh(Port& port) {
         port.report(event::Decision{
             port.self(), event::Decision::Kind::Notable,
             fmt::format("The sink plans round the nodes that are down, from epoch {}.", start.number())});
-    publish(port,
-            {running_->assignment,
-             std::make_shared<Succession>(planSuccession(problem, std::move(*layout), left, plan()->bound)), 0, start});
+    publish(port, {running_->assignment,
+                   std::make_shared<Succession>(planSuccession(problem, std::move(*layout), left, age, plan()->bound)),
+                   0, start});
 }
 
 void BaseStation::planAhead(Port& port) {
@@ -149,7 +151,9 @@ void BaseStation::planAhead(Port& port) {
         publish(port, {&next, compiled.succession, 0, next.from});
     }
     if (!undelivered_.empty() && epoch_ >= resendAt_ && port.sensing()) {
-        resendPause_ = resendPause_ * 2;
+        // A node may be gone for good, so the more code there is to send, the more rarely it is tried.
+        const auto cycles = static_cast<std::int64_t>(1 + latest_->problem().codeBytes / codeBytesPerCycle);
+        resendPause_ = std::min(resendPause_ * 2, latest_->reign().layout.cycle * cycles);
         resendAt_ = epoch_ + resendPause_;
         sendPrograms(port, std::exchange(undelivered_, {}));
     }

@@ -31,7 +31,7 @@ std::variant<Layout, Obstacle> chooseLayout(const Problem& problem) {
         addSpares(problem, paper, problem.batteries);
     std::optional<Layout> joint;
     if (problem.mode != OverlayMode::Paper && problem.k > 0)
-        joint = searchTrees(problem, steiner, paper.cycle, problem.batteries, Aim::Endurance);
+        joint = searchTrees(problem, steiner, paper.cycle);
     if (!joint)
         return obstacle ? std::variant<Layout, Obstacle>(*obstacle) : std::move(paper);
     schedule(problem, *joint);
@@ -128,9 +128,10 @@ std::variant<CompiledPlan, std::string> compilePlan(const Scenario& scenario, co
 
     const Layout& layout = std::get<Layout>(chosen);
     compiled.bound = lifetimeBound(problem, layout);
-    compiled.succession = std::make_shared<Succession>(
-        problem.mode == OverlayMode::Replan ? planSuccession(problem, layout, problem.batteries, compiled.bound)
-                                            : keepUntilDeath(problem, layout, problem.batteries));
+    compiled.succession =
+        std::make_shared<Succession>(problem.mode == OverlayMode::Replan
+                                         ? planSuccession(problem, layout, problem.batteries, Seconds(), compiled.bound)
+                                         : keepUntilDeath(problem, layout, problem.batteries));
     compiled.fragments = fragmentsOf(plan, problem, layout);
     compiled.shortages = shortagesOf(problem, layout, deployment.topology().nodes, scenario.radio.range);
     return compiled;

@@ -72,9 +72,12 @@ Parents steinerTree(const RadioGraph& graph, const std::vector<NodeIndex>& sourc
     constexpr double sameLength = 0.5;
     constexpr std::size_t mostRounds = 256;
 
-    PerNode<double> toll(graph.size());
+    // What ties are left go to the lower id.
+    PerNode<double> toll;
+    for (const NodeIndex node : nodeIndices(graph.size()))
+        toll.push_back(alongTree / 10 * raw(node) / static_cast<double>(graph.size()));
     for (const NodeIndex source : sources)
-        toll[source] = source == graph.sink() ? 0 : throughSource;
+        toll[source] += source == graph.sink() ? 0 : throughSource;
     for (const NodeIndex node : reserved)
         toll[node] = RadioGraph::barred;
     Parents tree(graph.size(), noNode);

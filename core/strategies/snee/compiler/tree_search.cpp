@@ -9,33 +9,34 @@
 namespace motelens::snee {
 namespace {
 
-double tune(const char* name, double usual) {
-    const char* v = getenv(name);
-    return v ? atof(v) : usual;
-}
+/// The search tries so many trees for each site, but looks at no more than so many sites for each node.
+constexpr double treesPerSite = 1000;
+constexpr double sitesPerNode = 10'000;
+/// These are all in logarithms of a lifetime.
+constexpr double hot = 0.05;
+constexpr double cold = 0.004;
+constexpr double missingSpare = 0.15;
+constexpr double noAgenda = 10;
 
-/// A search is given so many trees for each site, but no more than so many sites in all for each node.
-struct Effort {
-    double treesPerSite;
-    double mostSites;
-};
+/// The spares that relays lack. A source that relays counts once for each child, so that shedding any is a gain.
+std::size_t deficitOf(const Problem& problem, const Layout& layout) {
+    std::size_t deficit = 0;
+    for (const Site& site : layout.motes())
+        deficit += shortfall(problem, site) * (site.senses ? site.children.size() : 1);
+    return deficit;
+}
 
 class Annealer {
 public:
-    Annealer(const Problem& problem, Parents parents, Epochs cycle, const Batteries& batteries, Aim aim)
-        : problem_(problem), parents_(std::move(parents)), cycle_(cycle), batteries_(batteries), aim_(aim),
-          random_(problem.random) {}
+    Annealer(const Problem& problem, Parents parents, Epochs cycle)
+        : problem_(problem), parents_(std::move(parents)), cycle_(cycle), random_(problem.random) {}
 
     std::optional<Layout> run() {
         Trial current = judge();
         std::optional<Trial> best = current.fits ? std::optional(current) : std::nullopt;
         const auto sites = static_cast<double>(current.layout.sites.size());
-        const double nodes = std::clamp(static_cast<double>(parents_.size()), 100.0, 1000.0);
-        const Effort effort = aim_ == Aim::Endurance ? Effort{tune("E1", 400), tune("E2", 5000)}
-                                                     : Effort{tune("E3", 20), tune("E4", 200)};
-        const double steps = sites < 2 ? 0 : std::min(effort.treesPerSite * sites, effort.mostSites * nodes / sites);
-        const double hot = aim_ == Aim::Endurance ? tune("T1", 0.1) : tune("T3", 0.02);
-        const double cold = tune("T2", 0.004);
+        const double nodes = std::min(static_cast<double>(parents_.size()), 500.0);
+        const double steps = sites < 2 ? 0 : std::min(treesPerSite * sites, sitesPerNode * nodes / sites);
         for (std::int64_t step = 0; static_cast<double>(step) < steps; ++step) {
             if (!move(current.layout))
                 continue;
@@ -50,7 +51,7 @@ public:
         }
         if (!best)
             return std::nullopt;
-        Overlay(problem_, best->layout, batteries_).rank();
+        Overlay(problem_, best->layout, problem_.batteries).rank();
         return std::move(best->layout);
     }
 
@@ -65,33 +66,24 @@ private:
     };
 
     Trial judge() const {
-        static const double missingSpare = tune("L", 0.15);
-        constexpr double noAgenda = 10;
         Trial trial{Layout(problem_, parents_)};
         Layout& layout = trial.layout;
         trial.fits = !schedule(problem_, layout, cycle_);
-        if (problem_.k > 0) {
-            Overlay overlay(problem_, layout, batteries_);
-            overlay.topUp();
-            if (aim_ == Aim::Endurance)
-                overlay.followLoad();
-        }
-        // A norm of the sites' rates of dying. A high power heeds little but the weakest.
-        static const double p1 = tune("P1", 8), p2 = tune("P2", 3);
-        const double power = aim_ == Aim::Endurance ? p1 : p2;
+        Overlay overlay(problem_, layout, problem_.batteries);
+        overlay.topUp();
+        overlay.followLoad();
+        // A norm of the sites' rates of dying, which heeds the weakest most but not alone.
+        constexpr double power = 8;
         double strain = 0;
         Seconds shortest = Seconds::max();
         for (const Site& site : layout.motes()) {
-            const Seconds life = std::max(
-                Seconds(1), aim_ == Aim::Endurance || site.senses
-                                ? lifeOf(problem_, site, batteries_)
-                                : endOfTurn(Seconds(), batteries_[site.node()], site.work, problem_.prices.idle));
+            const Seconds life = std::max(Seconds(1), lifeOf(problem_, site, problem_.batteries));
             strain += std::pow(life.count(), -power);
             shortest = std::min(shortest, life);
         }
         const double ease = -std::log(strain) / power;
         trial.deficit = deficitOf(problem_, layout);
-        trial.merit = aim_ == Aim::Endurance ? std::log(shortest.count()) + ease / 100 : ease;
+        trial.merit = std::log(shortest.count()) + ease / 100;
         trial.score = ease - missingSpare * static_cast<double>(trial.deficit) - (trial.fits ? 0 : noAgenda);
         return trial;
     }
@@ -102,8 +94,8 @@ private:
     }
 
     bool mayRelay(NodeIndex node) const {
-        return node == problem_.graph.sink() ||
-               (parents_[node] != noNode && problem_.workload.sides[node].none() && batteries_[node] > Joules());
+        return node == problem_.graph.sink() || (parents_[node] != noNode && problem_.workload.sides[node].none() &&
+                                                 problem_.batteries[node] > Joules());
     }
 
     /// False if that would close a loop.
@@ -168,8 +160,6 @@ private:
     const Problem& problem_;
     Parents parents_;
     Epochs cycle_;
-    const Batteries& batteries_;
-    Aim aim_;
     Random random_;
     /// What the last move replaced.
     std::vector<std::pair<NodeIndex, NodeIndex>> changes_;
@@ -177,16 +167,8 @@ private:
 
 } // namespace
 
-std::size_t deficitOf(const Problem& problem, const Layout& layout) {
-    std::size_t deficit = 0;
-    for (const Site& site : layout.motes())
-        deficit += shortfall(problem, site) * (site.senses ? site.children.size() : 1);
-    return deficit;
-}
-
-std::optional<Layout> searchTrees(const Problem& problem, Parents parents, Epochs cycle, const Batteries& batteries,
-                                  Aim aim) {
-    return Annealer(problem, std::move(parents), cycle, batteries, aim).run();
+std::optional<Layout> searchTrees(const Problem& problem, Parents parents, Epochs cycle) {
+    return Annealer(problem, std::move(parents), cycle).run();
 }
 
 } // namespace motelens::snee

@@ -38,7 +38,7 @@ Parcel Parcel::decode(ByteView message) {
 Bytes Signal::encode() const {
     Bytes message{raw(type)};
     ByteWriter out(message);
-    isNews() ? out.count(raw(subject)) : out.integer(term.count());
+    isNews() ? out.count(raw(subject)) : out.integer(term.time_since_epoch().count());
     return message;
 }
 
@@ -48,7 +48,7 @@ Signal Signal::decode(ByteView message) {
     if (signal.isNews())
         signal.subject = readNode(in);
     else
-        signal.term = Epochs(in.integer());
+        signal.term = Time(Duration(in.integer()));
     return signal;
 }
 

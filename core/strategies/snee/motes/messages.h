@@ -60,7 +60,7 @@ struct Signal {
 
     Type type = Type::Probe;
     /// When the sender became active. Of two that claim to be a node's parent, the later is right.
-    Epochs term;
+    Time term;
     /// Whom news for the sink is about.
     NodeIndex subject = noNode;
 

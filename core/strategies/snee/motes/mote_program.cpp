@@ -10,10 +10,7 @@ using Kind = event::Decision::Kind;
 
 constexpr Sketch::Layer fragmentLayer{"Fragments", 0};
 constexpr Sketch::Layer dormantLayer{"Dormant spares", 2};
-
-Epochs termOf(const Port& port, Epoch epoch) {
-    return epoch - port.config().calendar.first;
-}
+constexpr Sketch::Layer idleLayer{"Not in the plan", 7};
 
 /// Long enough for a neighbour to be told something and to begin its answer.
 Duration replyTime(const Port& port) {
@@ -37,7 +34,7 @@ void MoteProgram::onBoot(Port& port) {
         return;
     // Where it has spares, one may have taken over. Its parent will wake it if not.
     active_ = role()->members.size() == 1;
-    term_ = termOf(port, role()->from);
+    term_ = port.config().calendar.startOf(role()->from);
     watches_.resize(role()->children.size());
     exchange_.load(port, *role());
 }
@@ -74,7 +71,7 @@ void MoteProgram::startDueRole(Port& port) {
         watches_.clear();
     } else if (changes) {
         active_ = role()->members.front() == self_;
-        flash_.parentsTerm = term_ = termOf(port, role()->from);
+        flash_.parentsTerm = term_ = port.config().calendar.startOf(role()->from);
         watches_.assign(role()->children.size(), {});
         exchange_.load(port, *role());
         setParent(port, role()->parent);
@@ -295,7 +292,7 @@ void MoteProgram::onSignal(Port& port, NodeIndex from, const Signal& received) {
 
 void MoteProgram::wake(Port& port) {
     active_ = true;
-    term_ = termOf(port, port.epoch());
+    term_ = port.now();
     tell(port, Kind::Activation,
          role()->children.empty() ? "{} is activated by {}, and senses from the next epoch."
                                   : "{} is activated by {}, and redirects its children.",
@@ -325,10 +322,8 @@ void MoteProgram::onFailure(Port& port) const {
 }
 
 void MoteProgram::draw(Sketch& sketch, NodeIndex self) const {
-    if (!role())
-        return;
     if (!active_)
-        sketch.shapes.push_back({&dormantLayer, Sketch::Style::Pale, {self}});
+        sketch.shapes.push_back({role() ? &dormantLayer : &idleLayer, Sketch::Style::Pale, {self}});
     else if (const Names names = role()->fragments(); !names.empty())
         sketch.shapes.push_back({&fragmentLayer, Sketch::Style::Tag, {self}, fmt::format("{}", fmt::join(names, " "))});
 }

@@ -46,7 +46,7 @@ private:
         /// In the order in which they start.
         std::vector<std::shared_ptr<const Role>> upcoming;
         NodeIndex parent = noNode;
-        Epochs parentsTerm;
+        Time parentsTerm;
     };
 
     /// What it knows of one child's logical node.
@@ -76,7 +76,7 @@ private:
     Flash flash_;
     NodeIndex self_{};
     bool active_ = false;
-    Epochs term_;
+    Time term_;
     std::vector<Watch> watches_;
     Time flushAt_ = never;
     Exchange exchange_;
