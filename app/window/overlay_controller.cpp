@@ -89,8 +89,8 @@ void OverlayController::addLifetimeTab() {
     grid->addWidget(lifeMeasure_, 1, 1);
     grid->addWidget(lifeChart_, 0, 2, 2, 1);
     grid->setColumnStretch(2, 1);
-    lifeTable_->setFixedWidth(19 * lifeTable_->fontMetrics().height());
-    lifeTable_->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
+    lifeTable_->setFixedWidth(20 * lifeTable_->fontMetrics().height());
+    lifeTable_->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
     workspace_.outputTabs->addTab(lifetimePage_, "Lifetime");
 
     QAction* run = workspace_.add(workspace_.runMenu, "Run to the Network's Death", {}, [this] { runToDeath(); });

@@ -230,7 +230,7 @@ private:
         firstCycle_ = age_ == Epochs(0) ? cycle : firstCycle_;
         const Epochs length = cycle * ((shortestStretch + cycle - Epochs(1)).count() / cycle.count());
         const NetworkCounters before = world().network().totals;
-        steady_ = length == stretch_;
+        steady_ = length == stretch_ && sinkStatus().steadyFor.value_or(length * 2) > length;
         stretch_ = length;
         if (parents_.empty())
             survey();

@@ -16,7 +16,7 @@ PlanDiagram::PlanDiagram(QWidget* parent) : QWidget(parent) {
 }
 
 void PlanDiagram::showStage(const Stage* stage, const Topology* topology) {
-    constexpr std::size_t mostNamed = 2;
+    constexpr std::size_t mostNamed = 1;
     boxes_.clear();
     QStringList lines;
     if (const auto compiled = stage ? snee::compiledPlanOf(stage->network) : nullptr) {

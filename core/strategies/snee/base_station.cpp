@@ -240,9 +240,14 @@ void BaseStation::onData(Port& port, const Incoming& message) {
 void BaseStation::onNews(Port&, const Signal& news) {
     if (news.type == Signal::Type::Down) {
         newsOfFailure_ |= down_.insert(news.subject).second;
-    } else {
-        down_.erase(news.subject);
+        return;
+    }
+    down_.erase(news.subject);
+    if (news.type == Signal::Type::Woken) {
         ++activations_;
+    } else {
+        undelivered_.insert(news.subject);
+        resendAt_ = epoch_;
     }
 }
 

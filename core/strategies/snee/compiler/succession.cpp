@@ -80,11 +80,12 @@ std::optional<Layout> nextLayout(const Problem& problem, const Layout& before, c
     return layout;
 }
 
-/// Follows the policy to its end, and keeps the layouts up to the one that it is best to stop at.
+/// Goes on from the last layout by the policy, and keeps the layouts up to the one that it is best to stop at.
 Succession follow(const Problem& problem, Succession all, const Policy& policy, Seconds bound) {
     const Seconds period = problem.config.calendar.period;
-    std::size_t worthwhile = 1;
-    for (Seconds age = all.reigns.front().start; all.reigns.size() < mostReigns;) {
+    all.life = all.reigns.back().start + lifeOf(problem, all.reigns.back().layout, all.reigns.back().batteries);
+    std::size_t worthwhile = all.reigns.size();
+    for (Seconds age = all.reigns.back().start; all.reigns.size() < mostReigns;) {
         Reign& reign = all.reigns.back();
         const auto horizon = [&] { return std::max(bound * policy.reserve - age, Seconds()); };
         const Epochs cycle = reign.layout.cycle;
@@ -130,14 +131,19 @@ std::optional<Layout> thriftyLayout(const Problem& problem, const Layout& before
 
 Succession planSuccession(const Problem& problem, Layout first, const Batteries& batteries, Seconds age,
                           Seconds bound) {
-    Succession alone = keepUntilDeath(problem, std::move(first), batteries);
-    alone.reigns.front().start = age;
-    alone.life += age;
-    Succession best = alone;
-    for (const Policy& policy : policies) {
-        Succession tried = follow(problem, alone, policy, bound);
-        if (tried.life > best.life)
-            best = std::move(tried);
+    Succession best = keepUntilDeath(problem, std::move(first), batteries);
+    best.reigns.front().start = age;
+    best.life += age;
+    // The policy that begins best need not end best, so all are tried again from later and later on.
+    for (const double kept : {0.0, 0.25, 0.5, 0.7, 0.85}) {
+        const auto count = static_cast<std::ptrdiff_t>(kept * static_cast<double>(best.reigns.size()));
+        if (kept > 0 && count == 0)
+            continue;
+        const Succession beginning{{best.reigns.begin(), best.reigns.begin() + count + 1}};
+        for (const Policy& policy : policies) {
+            if (Succession tried = follow(problem, beginning, policy, bound); tried.life > best.life)
+                best = std::move(tried);
+        }
     }
     return best;
 }

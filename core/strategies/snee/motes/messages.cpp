@@ -38,17 +38,21 @@ Parcel Parcel::decode(ByteView message) {
 Bytes Signal::encode() const {
     Bytes message{raw(type)};
     ByteWriter out(message);
-    isNews() ? out.count(raw(subject)) : out.integer(term.time_since_epoch().count());
+    out.count(isNews() ? raw(subject) : serial);
+    if (!isNews())
+        out.integer(term.time_since_epoch().count());
     return message;
 }
 
 Signal Signal::decode(ByteView message) {
     ByteReader in(message);
     Signal signal{Type{in.byte()}};
-    if (signal.isNews())
+    if (signal.isNews()) {
         signal.subject = readNode(in);
-    else
+    } else {
+        signal.serial = static_cast<std::uint32_t>(in.count());
         signal.term = Time(Duration(in.integer()));
+    }
     return signal;
 }
 
@@ -61,10 +65,10 @@ std::string AgendaQuery::describeMessage(MessageKind kind, ByteView message, con
         return parcel.type == Parcel::Type::Role ? program : "word that " + program + " did not get through";
     }
     const Signal signal = Signal::decode(message);
-    if (signal.isNews())
-        return "word that " + topology.nameOf(signal.subject) +
-               (signal.type == Signal::Type::Down ? " is down" : " has taken over");
-    return std::array{"a probe", "an activation", "a redirection", "an order to stand down"}.at(raw(signal.type));
+    const std::string words = std::array{"a probe",  "an activation",   "a redirection",     "an order to stand down",
+                                         " is down", " has taken over", " lacks its program"}
+                                  .at(raw(signal.type));
+    return signal.isNews() ? "word that " + topology.nameOf(signal.subject) + words : words;
 }
 
 } // namespace motelens::snee

@@ -53,14 +53,17 @@ struct Signal {
         Redirect,
         /// To a node that another has replaced.
         StandDown,
-        /// These two go up to the sink.
+        /// These go up to the sink.
         Down,
-        Woken
+        Woken,
+        Unprogrammed
     };
 
     Type type = Type::Probe;
     /// When the sender became active. Of two that claim to be a node's parent, the later is right.
     Time term;
+    /// That of the sender's role. A node that was down while a new plan was sent out still has an old one.
+    std::uint32_t serial = 0;
     /// Whom news for the sink is about.
     NodeIndex subject = noNode;
 

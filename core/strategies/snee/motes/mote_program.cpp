@@ -57,6 +57,12 @@ void MoteProgram::setParent(Port& port, NodeIndex parent) {
         port.report(event::ParentChanged{self_, before, parent, role()->depth});
 }
 
+void MoteProgram::dropRole() {
+    flash_ = {.upcoming = std::move(flash_.upcoming)};
+    active_ = false;
+    watches_.clear();
+}
+
 void MoteProgram::startDueRole(Port& port) {
     const Epoch epoch = std::max(port.epoch(), port.config().calendar.first);
     const auto later = std::ranges::find_if(flash_.upcoming, [&](const auto& held) { return held->from > epoch; });
@@ -66,9 +72,7 @@ void MoteProgram::startDueRole(Port& port) {
         flash_.upcoming.erase(flash_.upcoming.begin(), later);
     }
     if (role() && !role()->runsIn(epoch)) {
-        flash_ = {.upcoming = std::move(flash_.upcoming)};
-        active_ = false;
-        watches_.clear();
+        dropRole();
     } else if (changes) {
         active_ = role()->members.front() == self_;
         flash_.parentsTerm = term_ = port.config().calendar.startOf(role()->from);
@@ -92,7 +96,7 @@ bool MoteProgram::standsBy(Epoch epoch) const {
 
 void MoteProgram::onEpoch(Port& port) {
     if (!role() && flash_.upcoming.empty())
-        return;
+        return exchange_.dropAll(port, DropCause::NoRoute);
     exchange_.dropRefused(port);
     startDueRole(port);
     if (!active_)
@@ -177,8 +181,18 @@ void MoteProgram::onMessage(Port& port, const Incoming& message) {
     if (message.envelope.kind != MessageKind::Activation) {
         noteTraffic(port, message.from);
         onData(port, message);
-    } else if (role() && message.envelope.query == role()->query->number) {
-        onSignal(port, message.from, Signal::decode(message.payload));
+        return;
+    }
+    const Signal received = Signal::decode(message.payload);
+    if (role() && (received.isNews() || received.serial == role()->serial)) {
+        onSignal(port, message.from, received);
+    } else if (role() && received.serial < role()->serial) {
+        signal(port, message.from, Signal::Type::StandDown);
+    } else if (!received.isNews()) {
+        dropRole();
+        if (received.type <= Signal::Type::Activate)
+            courier_.send(port, message.from, {.type = Signal::Type::Unprogrammed, .subject = self_},
+                          message.envelope.query);
     }
 }
 
@@ -202,7 +216,7 @@ void MoteProgram::onReturned(Port& port, const Returned& message) {
 }
 
 void MoteProgram::signal(Port& port, NodeIndex to, Signal::Type type) {
-    courier_.send(port, to, {type, term_}, role()->query->number);
+    courier_.send(port, to, {type, term_, role()->serial}, role()->query->number);
 }
 
 std::optional<std::size_t> MoteProgram::childWith(NodeIndex member) const {

@@ -61,6 +61,7 @@ private:
         Time checkAt = never;
     };
 
+    void dropRole();
     void startDueRole(Port& port);
     void setParent(Port& port, NodeIndex parent);
     void scheduleSlots(Port& port);
