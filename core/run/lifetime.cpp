@@ -90,6 +90,8 @@ public:
         for (const NodeIndex node : topology.nodes.indices()) {
             if (!sides[node].none() && hops[node] != noPath)
                 sources_[node] = {node};
+            else if (!sides[node].none())
+                unreachable_ = node;
         }
         for (const auto& [sourceId, standInId] : setup.scenario.overlay.equipotent) {
             const auto source = sources_.find(topology.nodes.find(sourceId).value_or(noNode));
@@ -103,6 +105,8 @@ public:
     }
 
     std::optional<Life> run(const KeepGoing& keepGoing) {
+        if (sources_.empty() && unreachable_ != noNode)
+            return Life{.end = Life::End::SourceLost, .lostSource = unreachable_};
         simulation_.runEpoch(rows_);
         restartSample();
         while (!isOver()) {
@@ -311,6 +315,8 @@ private:
     std::vector<Epochs> failures_;
     /// Each source, and the nodes of which one must be able to deliver for it.
     std::map<NodeIndex, std::vector<NodeIndex>> sources_;
+    /// A source that never could deliver, and so does not count while any other can.
+    NodeIndex unreachable_ = noNode;
     std::set<NodeIndex> firstRelays_;
     /// Nothing is skipped until the scenario's own events are over, since they go by the clock.
     Epoch scriptEnds_;

@@ -86,6 +86,8 @@ void lifetimes(const std::string& profile, const std::function<void(Scenario&)>&
                 ratios["plain"].push_back(days(*study.withoutSpares) / papers.back());
                 ratios["bound"].push_back(figure(*setup, "snee.bound_days") / papers.back());
             }
+            if (mode == "replan")
+                ratios["of bound"].push_back(days(study.life) / figure(*setup, "snee.bound_days"));
             ratios[mode].push_back(days(study.life) / papers.back());
             worstForecast =
                 std::max(worstForecast, std::abs(figure(*setup, "snee.estimated_days") / days(study.life) - 1));
@@ -98,6 +100,7 @@ void lifetimes(const std::string& profile, const std::function<void(Scenario&)>&
                    : report(mode + ", median", median(ratios[mode]), "times");
         reportAtLeast(mode + ", least", std::ranges::min(ratios[mode]), "times", 1);
     }
+    report("replan over the bound, median", 100 * median(ratios["of bound"]), "%");
     report("upper bound, median", median(ratios["bound"]), "times");
     reportAtMost("worst error of the forecast", 100 * worstForecast, "%", 2);
 }

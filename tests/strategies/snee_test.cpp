@@ -334,6 +334,12 @@ private slots:
         QVERIFY(life["added_rows"].toDouble() > life["plain_rows"].toDouble());
     }
 
+    void aNetworkThatIsCutOffHasNoLife() {
+        const Life life = studyLife(*example("overlay-example", {"topology.removed=[[0,1],[0,3]]"}))->life;
+        QCOMPARE(life.end, Life::End::SourceLost);
+        QCOMPARE(life.cycles, 0U);
+    }
+
     void anyStrategyRunsToDeath() {
         const auto setup = example("overlay-example", {"query.strategy=naive", "mote.battery=50"});
         const auto calm = withEvents(*setup, {});

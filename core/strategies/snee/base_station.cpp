@@ -71,7 +71,10 @@ void BaseStation::sendPrograms(Port& port, const std::set<NodeIndex>& nodes) {
                                  return (planned ? 1 : offTree) + (spent || down_.contains(parent) ? throughFailed : 0);
                              })
                              .parents;
+    std::set<NodeIndex> served;
     for (const NodeIndex node : nodes) {
+        if (served.contains(node))
+            continue;
         Role role = siteOf[node] ? roleOf(problem, layout, *siteOf[node]) : Role();
         role.serial = latest_->serial;
         role.from = latest_->from;
@@ -81,6 +84,10 @@ void BaseStation::sendPrograms(Port& port, const std::set<NodeIndex>& nodes) {
         for (NodeIndex hop = node; hop != noNode; hop = ways[hop])
             parcel.route.push_back(hop);
         std::ranges::reverse(parcel.route);
+        std::ranges::copy_if(role.members, std::back_inserter(parcel.alsoFor), [&](NodeIndex member) {
+            return member != node && nodes.contains(member) && ways[member] == ways[node];
+        });
+        served.insert(parcel.alsoFor.begin(), parcel.alsoFor.end());
         ByteWriter out(parcel.role);
         role.write(out, port.config());
         dispatch(port, parcel, role.query->number);
@@ -255,6 +262,7 @@ void BaseStation::onUndelivered(Port& port, const Parcel& parcel) {
     onNews(port, {.type = Signal::Type::Down, .subject = parcel.route.at(parcel.blocked)});
     if (programmed_.contains(parcel.route.back()) || !down_.contains(parcel.route.back()))
         undelivered_.insert(parcel.route.back());
+    undelivered_.insert(parcel.alsoFor.begin(), parcel.alsoFor.end());
 }
 
 ProgramStatus BaseStation::status() const {

@@ -20,14 +20,16 @@ Seconds lifeOf(const Problem& problem, const Layout& layout, const Batteries& ba
 
 Batteries afterProgramming(const Problem& problem, const Layout& layout, Batteries batteries) {
     const Joules taking = problem.prices.receiving(problem.image());
-    const Joules passingOn = taking + problem.prices.sending(problem.image(), 1);
+    const Joules giving = problem.prices.sending(problem.image(), 1);
+    // The sites below each, whose programs it takes in and passes on.
     std::vector<double> below(layout.sites.size());
     for (const Site& site : layout.motes()) {
         const double carried = below[raw(layout.indexOf(site))];
-        batteries[site.node()] += -(passingOn * carried);
+        batteries[site.node()] += -((taking + giving) * carried);
         for (const NodeIndex member : site.members)
             batteries[member] += -taking;
-        below[raw(site.parent)] += carried + static_cast<double>(site.members.size());
+        batteries[layout[site.parent].node()] += -(giving * static_cast<double>(site.spares()));
+        below[raw(site.parent)] += carried + 1;
     }
     return batteries;
 }
@@ -50,7 +52,7 @@ Duration programmingTime(const Problem& problem, const Layout& layout) {
     double hops = 0;
     std::uint32_t depth = 0;
     for (const Site& site : layout.motes()) {
-        hops += static_cast<double>(site.depth * site.members.size());
+        hops += static_cast<double>(site.depth + site.spares());
         depth = std::max(depth, site.depth);
     }
     const MoteConfig& config = problem.config;

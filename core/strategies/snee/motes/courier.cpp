@@ -20,6 +20,16 @@ bool Courier::forward(Port& port, const Parcel& parcel, std::uint8_t stage) {
     const bool back = parcel.type == Parcel::Type::Undelivered;
     if (port.self() == (back ? parcel.route.front() : parcel.route.back()))
         return false;
+    if (!back && !parcel.alsoFor.empty() && port.self() == parcel.route.end()[-2]) {
+        Parcel copy = parcel;
+        copy.alsoFor.clear();
+        forward(port, copy, stage);
+        for (const NodeIndex member : parcel.alsoFor) {
+            copy.route.back() = member;
+            forward(port, copy, stage);
+        }
+        return true;
+    }
     const Envelope envelope{.to = *(std::ranges::find(parcel.route, port.self()) + (back ? -1 : 1)),
                             .kind = MessageKind::Image,
                             .traffic = back ? Traffic::Control : Traffic::Query,

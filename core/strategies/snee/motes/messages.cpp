@@ -19,6 +19,7 @@ Bytes Parcel::encode() const {
     Bytes message{raw(type)};
     ByteWriter out(message);
     writeNodes(out, route);
+    writeNodes(out, alsoFor);
     out.count(type == Type::Undelivered ? blocked : codeBytes);
     out.append(role);
     return message;
@@ -30,6 +31,7 @@ Parcel Parcel::decode(ByteView message) {
     if (parcel.type == Type::Code)
         return parcel;
     parcel.route = readNodes(in);
+    parcel.alsoFor = readNodes(in);
     (parcel.type == Type::Undelivered ? parcel.blocked : parcel.codeBytes) = in.count();
     parcel.role.assign(in.rest().begin(), in.rest().end());
     return parcel;

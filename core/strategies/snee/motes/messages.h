@@ -35,6 +35,8 @@ struct Parcel {
     Type type = Type::Code;
     /// From the sink to the node that the program is for.
     std::vector<NodeIndex> route;
+    /// The members of a logical node have the same program, so it travels once and is copied to these at the last hop.
+    std::vector<NodeIndex> alsoFor;
     std::size_t blocked = 0;
     std::size_t codeBytes = 0;
     Bytes role;

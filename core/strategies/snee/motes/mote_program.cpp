@@ -212,7 +212,8 @@ void MoteProgram::onReturned(Port& port, const Returned& message) {
         return;
     port.countDrop(message.cause, envelope, message.payload);
     const auto blocked = static_cast<std::size_t>(std::ranges::find(parcel.route, envelope.to) - parcel.route.begin());
-    dispatch(port, {Parcel::Type::Undelivered, std::move(parcel.route), blocked}, envelope.query);
+    dispatch(port, {Parcel::Type::Undelivered, std::move(parcel.route), std::move(parcel.alsoFor), blocked},
+             envelope.query);
 }
 
 void MoteProgram::signal(Port& port, NodeIndex to, Signal::Type type) {
