@@ -141,7 +141,8 @@ void OverlayController::showStage() {
                                    fellBack ? qt("The query runs under " + stage->strategyText() + '.')
                                             : "Choose the snee strategy to see its plan and agenda.");
     }
-    overlay_->setText("Overlay: " + qt(snee::overlayText(*compiled, snapshot_->setup().topology())));
+    overlay_->setText((compiled->problem.mode == OverlayMode::Replan ? "First overlay: " : "Overlay: ") +
+                      qt(snee::overlayText(*compiled, snapshot_->setup().topology())));
     overlay_->setToolTip(overlay_->text());
     agenda_->showLayout(compiled->layout(), stage->from);
     followReplanning();

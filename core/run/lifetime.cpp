@@ -278,6 +278,17 @@ private:
         stretches_ = 0;
     }
 
+    /// Taken far ahead, since the model charges no sleep until a node has lived as long as its set-up kept it busy.
+    Joules usedInSample(NodeIndex node) const {
+        const auto after = [&](double samples) {
+            NodeCounters counters = world().network().counters[node];
+            counters.repeatSince(sampleStart_.counters[node], samples);
+            return world().energy().used(counters).total();
+        };
+        constexpr double farAhead = 10'000;
+        return after(farAhead + 1) - after(farAhead);
+    }
+
     void skipIfSteady() {
         if (stretches_ < (repeats_ ? 1 : stretchesInMean))
             return;
@@ -290,7 +301,7 @@ private:
             room = std::min(room, static_cast<double>((failures_.front() - age_).count()));
         for (const NodeIndex node : topology().nodes.indices()) {
             const Joules spent = used(world().network(), node);
-            const double rate = (spent - used(sampleStart_, node)).count() / sampled;
+            const double rate = usedInSample(node).count() / sampled;
             // A node with no part in the traffic can run out unnoticed, and is switched off at the next epoch.
             const bool silent = world().network().counters[node].sent == sampleStart_.counters[node].sent;
             if (node != topology().sink && world().network().alive(node) && rate > 0 &&

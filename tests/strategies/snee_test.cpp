@@ -315,6 +315,11 @@ private slots:
         }
     }
 
+    void skippingIsNotMisledByALongSetUp() {
+        const auto setup = example("overlay-failures", {"seed=8", "lifetime.failures=0"});
+        QNEAR(studyLife(*setup)->life.length / planOf(setup).succession->life, 1.0, 0.001);
+    }
+
     void laterModesLiveLonger() {
         Seconds before{};
         for (const std::string mode : {"paper", "joint", "replan"}) {

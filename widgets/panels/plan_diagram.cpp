@@ -21,9 +21,9 @@ void PlanDiagram::showStage(const Stage* stage, const Topology* topology) {
     QStringList lines;
     if (const auto compiled = stage ? snee::compiledPlanOf(stage->network) : nullptr) {
         for (const snee::Fragment& fragment : compiled->fragments) {
-            std::vector<NodeIndex> nodes;
-            for (const snee::SiteIndex site : fragment.sites)
-                nodes.push_back(compiled->layout()[site].node());
+            std::vector<NodeIndex> nodes(fragment.sites.size());
+            std::ranges::transform(fragment.sites, nodes.begin(),
+                                   [&](snee::SiteIndex site) { return compiled->layout()[site].node(); });
             std::ranges::sort(nodes);
             const std::string where = nodes == std::vector{topology->sink}        ? "the sink"
                                       : nodes.empty() || nodes.size() > mostNamed ? counted(nodes.size(), "node")

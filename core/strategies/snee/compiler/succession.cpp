@@ -5,6 +5,7 @@
 #include "strategies/snee/compiler/overlay.h"
 
 #include <array>
+#include <utility>
 
 namespace motelens::snee {
 namespace {
@@ -12,6 +13,7 @@ namespace {
 constexpr std::size_t mostReigns = 120;
 /// A change of plan has to gain more than the forecast could be wrong by.
 constexpr double leastGain = 1.002;
+constexpr double allButDead = 0.995;
 
 /// One way of passing the load on. Which is best depends on the network, so each is forecast.
 struct Policy {
@@ -81,7 +83,8 @@ std::optional<Layout> nextLayout(const Problem& problem, const Layout& before, c
 }
 
 /// Goes on from the last layout by the policy, and keeps the layouts up to the one that it is best to stop at.
-Succession follow(const Problem& problem, Succession all, const Policy& policy, Seconds bound) {
+/// With `usesUpSpares`, that last layout is first kept until it is all but dead.
+Succession follow(const Problem& problem, Succession all, const Policy& policy, Seconds bound, bool usesUpSpares) {
     const Seconds period = problem.config.calendar.period;
     all.life = all.reigns.back().start + lifeOf(problem, all.reigns.back().layout, all.reigns.back().batteries);
     std::size_t worthwhile = all.reigns.size();
@@ -89,8 +92,10 @@ Succession follow(const Problem& problem, Succession all, const Policy& policy, 
         Reign& reign = all.reigns.back();
         const auto horizon = [&] { return std::max(bound * policy.reserve - age, Seconds()); };
         const Epochs cycle = reign.layout.cycle;
-        const Seconds wanted =
-            std::min(bound * policy.shareOfBound, firstDepletion(problem, reign, horizon()) * policy.shareOfWeakest);
+        const Seconds wanted = std::exchange(usesUpSpares, false)
+                                   ? lifeOf(problem, reign.layout, reign.batteries) * allButDead
+                                   : std::min(bound * policy.shareOfBound,
+                                              firstDepletion(problem, reign, horizon()) * policy.shareOfWeakest);
         const Seconds shortest =
             std::max<Seconds>(period * (2 * cycle.count()), 4 * programmingTime(problem, reign.layout));
         const Epochs length =
@@ -134,16 +139,22 @@ Succession planSuccession(const Problem& problem, Layout first, const Batteries&
     Succession best = keepUntilDeath(problem, std::move(first), batteries);
     best.reigns.front().start = age;
     best.life += age;
-    // The policy that begins best need not end best, so all are tried again from later and later on.
-    for (const double kept : {0.0, 0.25, 0.5, 0.7, 0.85}) {
-        const auto count = static_cast<std::ptrdiff_t>(kept * static_cast<double>(best.reigns.size()));
-        if (kept > 0 && count == 0)
-            continue;
-        const Succession beginning{{best.reigns.begin(), best.reigns.begin() + count + 1}};
+    const auto tryPolicies = [&](std::size_t kept, bool usesUpSpares) {
+        const Seconds before = best.life;
+        const Succession beginning{{best.reigns.begin(), best.reigns.begin() + static_cast<std::ptrdiff_t>(kept)}};
         for (const Policy& policy : policies) {
-            if (Succession tried = follow(problem, beginning, policy, bound); tried.life > best.life)
+            if (Succession tried = follow(problem, beginning, policy, bound, usesUpSpares); tried.life > best.life)
                 best = std::move(tried);
         }
+        return best.life > before;
+    };
+    // The policy that begins best need not end best, so all are tried again from later and later on.
+    tryPolicies(1, false);
+    for (const double share : {0.25, 0.5, 0.7, 0.85}) {
+        if (const auto later = static_cast<std::size_t>(share * static_cast<double>(best.reigns.size())); later > 0)
+            tryPolicies(later + 1, false);
+    }
+    while (tryPolicies(best.reigns.size(), true)) {
     }
     return best;
 }
