@@ -9,6 +9,7 @@
 #include "model/random.h"
 #include "model/settings.h"
 #include "query/timing.h"
+#include "strategies/snee/snee.h"
 
 #include <QDateTime>
 #include <QFileInfo>
@@ -141,14 +142,24 @@ std::shared_ptr<const Topology> Loader::topology(const Scenario& scenario) {
 std::shared_ptr<const Deployment> Loader::deployment(const Scenario& scenario) {
     const std::shared_ptr<const Topology> network = topology(scenario);
     const auto source = TableSource::of(scenario, "data.file", scenario.data.file, "data.table", scenario.data.table);
+    const auto deploy = [&](const std::shared_ptr<const Trace>& trace) {
+        const Scenario sampled = sampledAsAsked(scenario, trace != nullptr);
+        auto given = std::make_shared<Deployment>(sampled, network, trace);
+        if (!scenario.overlay.plant)
+            return given;
+        return std::make_shared<Deployment>(
+            sampled, std::make_shared<Topology>(snee::withPlantedSpares(sampled, *given)), trace);
+    };
     if (!source)
-        return std::make_shared<Deployment>(sampledAsAsked(scenario, false), network, nullptr);
+
+        return deploy(nullptr);
     // A trace depends on which nodes there are, but not on where.
     std::string key = fingerprint(scenario, {"data.", "period"}) + tomlText(NodeIds(network->nodes.ids)) +
                       tomlText(Names(network->nodes.labels));
     if (key != trace_.key)
         trace_ = {std::move(key), std::make_shared<Trace>(readTrace(scenario, *source, network->nodes))};
-    return std::make_shared<Deployment>(sampledAsAsked(scenario, true), network, trace_.value);
+
+    return deploy(trace_.value);
 }
 
 } // namespace motelens

@@ -2,6 +2,7 @@
 
 #include "strategies/flooding/flooding.h"
 #include "strategies/shipping/shipping.h"
+#include "strategies/snee/snee.h"
 #include "strategies/substrate/substrate.h"
 #include "strategies/tpsj/tpsj.h"
 
@@ -9,8 +10,8 @@ namespace motelens {
 
 const std::vector<Strategy>& strategies() {
     static const std::vector<Strategy> all{
-        centralizedStrategy(), naiveStrategy(),  floodingStrategy(), tpsjStrategy(),
-        baseStrategy(),        yang07Strategy(), ghtStrategy(),      innetStrategy(),
+        centralizedStrategy(), naiveStrategy(), floodingStrategy(), tpsjStrategy(), baseStrategy(),
+        yang07Strategy(),      ghtStrategy(),   innetStrategy(),    sneeStrategy(),
     };
     return all;
 }

@@ -93,7 +93,9 @@ int main(int argc, char** argv) {
                                         {"scale", &scale},
                                         {"rewind", &rewinding},
                                         {"window", &window},
-                                        {"serial", &serial}}) {
+                                        {"serial", &serial},
+                                        {"substrate", &joins},
+                                        {"overlays", &overlays}}) {
             if (wanted.isEmpty() || wanted.contains(name))
                 run();
         }

@@ -108,7 +108,7 @@ void humidity() {
 
 } // namespace
 
-void substrate() {
+void joins() {
     paths();
     repairs();
     humidity();
