@@ -129,7 +129,11 @@ std::vector<StateTable> Viewer::inspect(const Simulation& simulation, NodeIndex 
     if (!isSink) {
         facts.rows.push_back(
             {"Energy", fmt::format("{:.4g} J used, {:.5g} J left", energy.total().count(), batteryLeft.count())});
-        facts.rows.push_back({"Memory", counted(counters.peakMemory, "byte") + " at most"});
+        const Value size = memoryOf(nodes, node, simulation.setup().scenario.mote);
+        facts.rows.push_back(
+            {"Memory", counted(counters.peakMemory, "byte") + " at most, of " +
+                           (isNull(size) ? "a MicaZ's " + std::to_string(profileOf(Platform::MicaZ).memoryBytes)
+                                         : "its " + valueText(size))});
     }
     for (const StaticAttribute& attribute : nodes.attributes)
         facts.rows.push_back({attribute.name, valueText(attribute.values[node])});
