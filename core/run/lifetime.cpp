@@ -305,7 +305,7 @@ private:
             // A node with no part in the traffic can run out unnoticed, and is switched off at the next epoch.
             const bool silent = world().network().counters[node].sent == sampleStart_.counters[node].sent;
             if (node != topology().sink && world().network().alive(node) && rate > 0 &&
-                !(silent && parents_[node] == noNode))
+                (!silent || parents_[node] != noNode))
                 room = std::min(room, (world().battery(node) - spent).count() / rate);
         }
         const Epochs skipped = stretch_ * static_cast<std::int64_t>(room / static_cast<double>(stretch_.count()));

@@ -95,7 +95,7 @@ private slots:
 
         Outcome outcome(setup, true);
         QCOMPARE(outcome.summary.progress.completeness(), 1.0);
-        QVERIFY(outcome.frames(Traffic::Query) > 1200 * 27);
+        QVERIFY(outcome.frames(Traffic::Query) > std::uint64_t{1200} * 27);
         std::size_t fromJoin = 0;
         for (const auto& [time, frame] : outcome.eventsOf<event::FrameSent>()) {
             if (frame.envelope.traffic != Traffic::Data)
@@ -106,7 +106,7 @@ private slots:
             fromJoin += frame.from == NodeIndex{1} ? 1 : 0;
         }
         // The join holds back readings that have no partner.
-        QVERIFY(fromJoin > 0 && fromJoin < 3 * 20);
+        QVERIFY(fromJoin > 0 && fromJoin < std::size_t{3} * 20);
     }
 
     void secondExampleHasThePapersOverlay() {
@@ -245,7 +245,7 @@ private slots:
                                      "faults.link_rate=0.02", "faults.downtime=6", "faults.until=60",
                                      seed % 3 == 0 ? "overlay.mode=replan" : "overlay.mode=paper"}));
             const auto late = std::ranges::count_if(outcome.rows(), [](const auto& row) { return row[0] >= 84; });
-            QVERIFY2(late == 6 * 16, qPrintable(QString("seed %1 has %2 rows").arg(seed).arg(late)));
+            QVERIFY2(late == std::ptrdiff_t{6} * 16, qPrintable(QString("seed %1 has %2 rows").arg(seed).arg(late)));
         }
     }
 

@@ -159,7 +159,8 @@ std::optional<Obstacle> schedule(const Problem& problem, Layout& layout) {
     const auto lengths = std::views::iota(std::int64_t{1}, problem.longestCycle.count() + 1);
     const auto tooLong = std::ranges::partition_point(
         lengths, [&](std::int64_t length) { return !schedule(problem, layout, Epochs(length)); });
-    return schedule(problem, layout, Epochs(std::max<std::int64_t>(tooLong - lengths.begin(), 1)));
+    return schedule(problem, layout,
+                    Epochs(std::max<std::int64_t>(static_cast<std::int64_t>(tooLong - lengths.begin()), 1)));
 }
 
 } // namespace motelens::snee

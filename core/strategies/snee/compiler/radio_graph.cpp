@@ -84,8 +84,10 @@ Parents steinerTree(const RadioGraph& graph, const std::vector<NodeIndex>& sourc
     const auto onTree = [&](NodeIndex node) { return node == graph.sink() || tree[node] != noNode; };
     for (std::vector<NodeIndex> waiting = sources;;) {
         RadioGraph::Paths paths = graph.pathsToSink([&](NodeIndex child, NodeIndex parent) {
+            if (tree[child] == parent)
+                return alongTree;
             if (onTree(child))
-                return tree[child] == parent ? alongTree : RadioGraph::barred;
+                return RadioGraph::barred;
             return graph.cost(child, parent) + toll[parent];
         });
         std::erase_if(waiting, [&](NodeIndex source) { return onTree(source) || paths.parents[source] == noNode; });
