@@ -291,7 +291,9 @@ private slots:
         QCOMPARE(clickRow(user, "missing", 0)->model()->rowCount(), 4);
         QCONTAINS(user.ui.inspector->toPlainText(), "tpsj.once");
         openTab(user, user.ui.outputTabs, 2);
-        QCOMPARE(user.ui.chart->chartData().categories, strategyNames());
+        // Nothing static pairs its nodes, so base, ght and innet do not apply.
+        QCOMPARE(user.ui.chart->chartData().categories,
+                 (Names{"centralized", "naive", "flooding", "tpsj", "yang07", "snee"}));
     }
 
     void scrubsComparesAndPresents() {

@@ -116,15 +116,21 @@ private slots:
                            "faults.until=" + std::to_string(calm.number()),
                            "tree.heartbeat=5"};
             std::ranges::copy(paired ? substrateSettings(random) : Names(), std::back_inserter(settings));
+            // A query that starts in the storm has to find its pairs while nodes fail.
+            const Epoch start =
+                calm - Epochs(paired && seed % 2 == 0 ? 1 + random.below(stormEpochs - 1) : stormEpochs);
+            settings.push_back("events=[{start=true, epoch=" + std::to_string(start.number()) + "}]");
             Outcome outcome(setUp(made.scenario(), settings));
             const QString name = about(seed, strategy, made, settings);
-            const Rows wanted = made.expected(aliveIn(outcome));
-            const Rows got = outcome.rows();
+            const Rows wanted = made.expected([start, alive = aliveIn(outcome)](NodeId node, Epoch epoch) {
+                return epoch >= start && alive(node, epoch);
+            });
+            const Rows got = outcome.rows(outcome.summary.setup->stages.size() - 1);
             const Rows missing = minus(wanted, got);
 
             // Only an aggregate may differ from the exact answer, and then it must be listed as partial.
             Rows unflagged;
-            Results::OfStage& stage = outcome.run->results.stages().front();
+            Results::OfStage& stage = outcome.run->results.stages().back();
             std::uint64_t row = 0;
             stage.answer.forEachRow(0, got.size(), [&](RowView values, auto) {
                 if (std::ranges::count(stage.audit.partialRows(), row++, &PartialRow::row) == 0)
