@@ -104,8 +104,11 @@ public:
 
     void commit() {
         flush();
+        // One left by an earlier capture would seem to belong to this one.
         if (results_)
             results_->commit();
+        else if (!folder_.empty())
+            QFile::remove(qt(folder_ + "/results.csv"));
     }
 
 private:

@@ -76,6 +76,13 @@ class SneeTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void aPoorLinkIsWorseThanRelayingThroughASource() {
+        const Outcome outcome(setUp("query.strategy = 'snee'\ntopology.link_table = "
+                                    "\"from,to,delivery\\n0,1,1\\n1,0,1\\n1,2,1\\n2,1,1\\n0,2,0.15\\n2,0,0.15\""));
+        QCOMPARE(outcome.node(2).status.parent, NodeIndex{1});
+        QCOMPARE(outcome.summary.progress.completeness(), 1);
+    }
+
     void firstExampleHasThePapersPlan() {
         const auto setup = example("snee-example");
         const Layout& layout = planOf(setup).layout();

@@ -9,7 +9,7 @@ namespace motelens {
 void paintShape(QPainter& painter, const Scene& scene, const Sketch::Shape& shape, const QPolygonF& points,
                 double radius) {
     const QColor& colour = scene.theme.seriesColour(shape.layer->colour);
-    const double width = radius > 3.5 ? std::max(1.6, radius / 6) : 0;
+    const double width = radius > 3.5 ? std::max(2.0, radius / 6) : 0;
     painter.setBrush(Qt::NoBrush);
     switch (shape.style) {
     case Sketch::Style::Path:

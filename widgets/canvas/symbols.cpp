@@ -88,21 +88,22 @@ std::vector<std::pair<QString, Swatch>> keysOf(const Scene& scene) {
         for (const Sketch::Shape& shape : view.sketch.shapes) {
             if (!explained.insert(shape.layer).second || !scene.layers.shows(*shape.layer))
                 continue;
-            keys.emplace_back(qt(shape.layer->name), [&scene, &shape](QPainter& painter, QPointF at, double radius) {
-                const QColor& colour = scene.theme.seriesColour(shape.layer->colour);
-                painter.setPen(QPen(colour, 1.8,
-                                    shape.style == Sketch::Style::DashedPath || shape.style == Sketch::Style::Pale
-                                        ? Qt::DotLine
-                                        : Qt::SolidLine));
-                painter.setBrush(Qt::NoBrush);
-                if (shape.style <= Sketch::Style::DashedPath)
-                    painter.drawLine(at - QPointF(radius + 1, 0), at + QPointF(radius + 1, 0));
-                else if (shape.style == Sketch::Style::Outline || shape.style == Sketch::Style::Tag)
-                    painter.drawRoundedRect(
-                        QRectF(at - QPointF(radius, radius * 0.7), at + QPointF(radius, radius * 0.7)), 2, 2);
-                else
-                    painter.drawEllipse(at, radius, radius);
-            });
+            keys.emplace_back(
+                qt(lowered(shape.layer->name)), [&scene, &shape](QPainter& painter, QPointF at, double radius) {
+                    const QColor& colour = scene.theme.seriesColour(shape.layer->colour);
+                    painter.setPen(QPen(colour, 1.8,
+                                        shape.style == Sketch::Style::DashedPath || shape.style == Sketch::Style::Pale
+                                            ? Qt::DotLine
+                                            : Qt::SolidLine));
+                    painter.setBrush(Qt::NoBrush);
+                    if (shape.style <= Sketch::Style::DashedPath)
+                        painter.drawLine(at - QPointF(radius + 1, 0), at + QPointF(radius + 1, 0));
+                    else if (shape.style == Sketch::Style::Outline || shape.style == Sketch::Style::Tag)
+                        painter.drawRoundedRect(
+                            QRectF(at - QPointF(radius, radius * 0.7), at + QPointF(radius, radius * 0.7)), 2, 2);
+                    else
+                        painter.drawEllipse(at, radius, radius);
+                });
         }
     }
     if (!scene.snapshot.main().cutLinks.empty())

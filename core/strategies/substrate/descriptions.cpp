@@ -97,7 +97,7 @@ void NodeTask::countPairs(NamedCounts& counts) const {
         return;
     counts["substrate.pairs"] += pairs_.begun;
     counts["substrate.pairs_without_room"] += pairs_.unfit;
-    counts["substrate.open_nodes"] += state_ == State::Open ? 1 : 0;
+    counts["substrate.open_nodes"] += state_ == State::Joining ? 0 : 1;
     counts["substrate.pairs_in_network"] +=
         pairs_.homed + (pairs_.joinsInPlace && query_->usesPaths() && state_ == State::Joining ? 1 : 0);
     for (const Pairing& pairing : pairs_.agreed) {

@@ -69,6 +69,7 @@ Parents steinerTree(const RadioGraph& graph, const std::vector<NodeIndex>& sourc
     // A link of the tree is next to free, so that of two equal ways the one that joins nearer the sink wins.
     constexpr double alongTree = 1e-6;
     constexpr double throughSource = 1e6;
+    constexpr double mostTriesOfGoodLink = 2;
     constexpr double sameLength = 0.5;
     constexpr std::size_t mostRounds = 256;
 
@@ -88,7 +89,10 @@ Parents steinerTree(const RadioGraph& graph, const std::vector<NodeIndex>& sourc
                 return alongTree;
             if (onTree(child))
                 return RadioGraph::barred;
-            return graph.cost(child, parent) + toll[parent];
+            // A link that loses most frames is worse than relaying through a source.
+            const double tries = std::max(graph.tries(child, parent), graph.tries(parent, child));
+            return graph.cost(child, parent) + toll[parent] +
+                   (tries > mostTriesOfGoodLink ? throughSource * tries * tries : 0);
         });
         std::erase_if(waiting, [&](NodeIndex source) { return onTree(source) || paths.parents[source] == noNode; });
         if (waiting.empty())
