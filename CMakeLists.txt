@@ -47,7 +47,7 @@ function(motelens_layer name)
     target_link_libraries(${name} PUBLIC ${LAYER_PUBLIC} PRIVATE ${LAYER_PRIVATE})
 endfunction()
 
-foreach(layer model query net routing strategies run io sink)
+foreach(layer model query net routing strategies run io sink experiments)
     add_subdirectory(core/${layer})
 endforeach()
 add_subdirectory(widgets)

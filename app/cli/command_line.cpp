@@ -110,7 +110,7 @@ ProgressLine::ProgressLine()
 
 ProgressLine::~ProgressLine() {
     if (shown_)
-        std::fputs("\r                                        \r", stderr);
+        std::fputs("\r\x1b[K", stderr);
 }
 
 void ProgressLine::show(std::string_view what, double done) {
@@ -118,7 +118,7 @@ void ProgressLine::show(std::string_view what, double done) {
         return;
     next_ = std::chrono::steady_clock::now() + progressInterval;
     shown_ = true;
-    fmt::print(stderr, "\r{:<20}{:3.0f}%", what, 100 * std::min(done, 1.0));
+    fmt::print(stderr, "\r{:<19} {:3.0f}%\x1b[K", what, 100 * std::min(done, 1.0));
 }
 
 void print(std::string_view text) {

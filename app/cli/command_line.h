@@ -27,6 +27,8 @@ public:
     /// From a thousandth to ten million, with a fraction or not. Nothing if it was not given.
     std::optional<double> positive(const QString& option) const;
     bool hasFile() const { return !parser_.positionalArguments().isEmpty(); }
+    QStringList files() const { return parser_.positionalArguments(); }
+    QStringList values(const QString& option) const { return parser_.values(option); }
     /// The one argument that is not an option.
     std::string file() const;
     /// Each `--set`.
@@ -55,9 +57,9 @@ public:
         };
     }
 
-private:
     void show(std::string_view what, double done);
 
+private:
     bool onTerminal_;
     bool shown_ = false;
     std::chrono::steady_clock::time_point next_;

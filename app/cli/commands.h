@@ -13,6 +13,8 @@ void import(const QStringList& arguments);
 void exportNetwork(const QStringList& arguments);
 void sink(const QStringList& arguments);
 void emulate(const QStringList& arguments);
+void sweep(const QStringList& arguments);
+void merge(const QStringList& arguments);
 void reference(const QStringList& arguments);
 
 } // namespace motelens::commands

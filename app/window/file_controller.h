@@ -19,6 +19,7 @@ public:
 
     /// Is given the recordings and captures that the user opens.
     std::function<void(const QString&)> openCapture;
+    std::function<void(const QString&)> openExperiment;
 
 private:
     void addExports();
