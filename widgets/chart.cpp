@@ -2,134 +2,82 @@
 
 #include "io/csv_writer.h"
 #include "widgets/canvas/scene.h"
-#include "widgets/picture_export.h"
+#include "widgets/charts/export_dialog.h"
+#include "widgets/charts/plot.h"
 
-#include <QBarCategoryAxis>
-#include <QBarSet>
+#include <QApplication>
 #include <QChartView>
-#include <QGraphicsLayout>
-#include <QHorizontalStackedBarSeries>
-#include <QLineSeries>
+#include <QClipboard>
+#include <QDialogButtonBox>
+#include <QFormLayout>
+#include <QLineEdit>
+#include <QMenu>
+#include <QRubberBand>
+#include <QToolTip>
 #include <QVBoxLayout>
-#include <QValueAxis>
 
 namespace motelens {
 namespace {
 
-/// Qt Charts reads its labels as HTML.
-QString label(const std::string& text) {
-    return qt(text).toHtmlEscaped();
+/// The chart's title, its axes' titles and its series' names.
+std::vector<std::string*> titlesOf(ChartData& data) {
+    std::vector<std::string*> titles{&data.title, &data.categoryTitle, &data.valueTitle};
+    for (ChartData::Series& series : data.series)
+        titles.push_back(&series.name);
+    return titles;
 }
 
-QColor colourOf(const ChartData& data, const ChartData::Series& series, const Theme& theme) {
-    return series.colour ? theme.colourOf(*series.colour)
-                         : theme.seriesColour(static_cast<std::size_t>(&series - data.series.data()));
+/// A row for each bar, and a column for each of its parts.
+void writeStacks(const std::string& path, const ChartData& data) {
+    Names headings{lowered(data.categoryTitle.substr(0, data.categoryTitle.find(" (")))};
+    std::ranges::transform(data.series, std::back_inserter(headings), &ChartData::Series::name);
+    CsvWriter file(path, headings);
+    for (std::size_t index = 0; index < data.categories.size(); ++index) {
+        CsvText& row = file.row().text(data.categories[index]);
+        for (const ChartData::Series& series : data.series)
+            row.number(series.values[index]);
+        row.endRow();
+    }
+    file.commit();
 }
 
-/// The left axis and the bottom one.
-using Axes = std::pair<QAbstractAxis*, QAbstractAxis*>;
-
-QValueAxis* axisOver(const ChartData& data, std::vector<double> ChartData::Series::*numbers, int ticks) {
-    double least = null, greatest = null;
+/// A row for each value.
+void writeValues(const std::string& path, const ChartData& data) {
+    Names headings{"series", data.categoryTitle, data.valueTitle};
+    const bool hasIntervals = std::ranges::any_of(data.series, [](auto& series) { return !series.margins.empty(); });
+    if (hasIntervals)
+        headings.insert(headings.end(), {"ci95_low", "ci95_high"});
+    if (data.kind == ChartData::Kind::Boxes)
+        headings.insert(headings.end(), {"min", "q1", "median", "q3", "max"});
+    CsvWriter file(path, headings);
     for (const ChartData::Series& series : data.series) {
-        for (const double number : series.*numbers) {
-            least = std::fmin(least, number);
-            greatest = std::fmax(greatest, number);
+        for (std::size_t index = 0; index < series.values.size(); ++index) {
+            CsvText& row = file.row().text(series.name);
+            const double position = positionOf(series, index), value = series.values[index];
+            data.categories.empty() ? row.number(position)
+                                    : row.text(data.categories[static_cast<std::size_t>(position)]);
+            row.number(value);
+            if (hasIntervals)
+                row.number(value - marginOf(series, index)).number(value + marginOf(series, index));
+            for (const double cut : series.boxes.empty() ? RowView() : RowView(series.boxes[index]))
+                row.number(cut);
+            row.endRow();
         }
     }
-    auto* axis = new QValueAxis;
-    axis->setLabelFormat("%.8g");
-    axis->setTruncateLabels(false);
-    if (isNull(least))
-        return axis;
-    const double step = greatest > least ? roundStep((greatest - least) / ticks) : 1;
-    const double first = std::floor(least / step), last = std::max(std::ceil(greatest / step), first + 1);
-    axis->setRange(first * step, last * step);
-    axis->setTickCount(static_cast<int>(last - first) + 1);
-    return axis;
+    file.commit();
 }
 
-Axes addLines(QChart* chart, const ChartData& data, const Theme& theme, bool compact) {
-    for (const ChartData::Series& series : data.series) {
-        QList<QPointF> points;
-        std::ranges::transform(series.positions, series.values, std::back_inserter(points),
-                               [](double x, double y) { return QPointF(x, y); });
-        auto* line = new QLineSeries;
-        line->setName(label(series.name));
-        line->replace(points);
-        line->setPen(QPen(colourOf(data, series, theme), 1.5));
-        chart->addSeries(line);
-    }
-    QValueAxis* up = axisOver(data, &ChartData::Series::values, compact ? 3 : 6);
-    QValueAxis* across = axisOver(data, &ChartData::Series::positions, 6);
-    up->setTitleText(label(data.valueTitle));
-    if (compact)
-        across->setLabelFormat(label(lowered(data.categoryTitle)).replace('%', "%%") + " %.8g");
-    else
-        across->setTitleText(label(data.categoryTitle));
-    return {up, across};
-}
-
-Axes addBars(QChart* chart, const ChartData& data, const Theme& theme, bool compact) {
-    auto* bars = new QHorizontalStackedBarSeries;
-    std::vector<double> totals(data.categories.size());
-    for (const ChartData::Series& series : data.series) {
-        auto* set = new QBarSet(label(series.name));
-        set->append(QList<qreal>(series.values.rbegin(), series.values.rend()));
-        set->setColor(colourOf(data, series, theme));
-        set->setBorderColor(theme.paper);
-        bars->append(set);
-        std::ranges::transform(totals, series.values, totals.begin(), std::plus());
-    }
-    bars->setBarWidth(0.7);
-    chart->addSeries(bars);
-
-    auto* categories = new QBarCategoryAxis;
-    for (std::size_t index = totals.size(); index > 0; --index)
-        categories->append(label(data.categories[index - 1]) + " (" + shortNumber(totals[index - 1]) + ')');
-    categories->setGridLineVisible(false);
-    categories->setTitleText(compact ? "" : label(data.categoryTitle));
-    categories->setTruncateLabels(false);
-    auto* values = new QValueAxis;
-    const double most = totals.empty() ? 1 : std::max(std::ranges::max(totals), 1.0);
-    const double step = std::max(roundStep(most / 6), 1.0);
-    values->setRange(0, std::ceil(most / step) * step);
-    values->setTickCount(static_cast<int>(std::ceil(most / step)) + 1);
-    values->setLabelFormat("%.0f");
-    values->setTitleText(label(data.valueTitle));
-    return {categories, values};
-}
-
-/// `compact` is for a low pane, where the title and the category axis would take the bars' room.
-QChart* makeChart(const ChartData& data, const Theme& theme, bool compact) {
-    const QFont font = sceneFont(compact ? 0.92 : 1.1);
-    auto* chart = new QChart;
-    const auto [left, bottom] = (data.kind == ChartData::Kind::Lines ? addLines : addBars)(chart, data, theme, compact);
-    for (const auto& [axis, side] : {std::pair(left, Qt::AlignLeft), {bottom, Qt::AlignBottom}}) {
-        axis->setLabelsFont(font);
-        axis->setTitleFont(font);
-        axis->setLabelsColor(theme.text);
-        axis->setTitleBrush(theme.text);
-        axis->setGridLineColor(theme.rule);
-        axis->setLinePenColor(theme.faint);
-        chart->addAxis(axis, side);
-        for (QAbstractSeries* series : chart->series())
-            series->attachAxis(axis);
-    }
-    chart->setTitle(compact ? "" : label(data.title));
-    chart->setTitleFont(sceneFont(1.25));
-    chart->setTitleBrush(theme.text);
-    chart->legend()->setAlignment(compact && data.kind == ChartData::Kind::StackedBars ? Qt::AlignRight
-                                  : compact                                            ? Qt::AlignTop
-                                                                                       : Qt::AlignBottom);
-    chart->legend()->setFont(font);
-    chart->legend()->layout()->setContentsMargins(0, 0, 0, 0);
-    chart->legend()->setLabelColor(theme.text);
-    chart->setBackgroundBrush(theme.paper);
-    chart->setBackgroundRoundness(0);
-    chart->setMargins(compact ? QMargins(4, 2, 4, 0) : QMargins(10, 10, 20, 4));
-    chart->layout()->setContentsMargins(0, 0, 0, 0);
-    return chart;
+/// The whole chart on white, whatever the window's theme, font and zoom.
+Drawing drawingOf(const ChartData& data, const PictureFormat& format) {
+    return [&data, format](QPainter& painter, bool) {
+        const QRectF area({}, format.size);
+        QGraphicsScene scene(area);
+        auto* plot = new Plot(data, {Theme::of(false), format.font(), area.size()});
+        scene.addItem(plot);
+        plot->layOut();
+        painter.fillRect(area, Qt::white);
+        scene.render(&painter, area, area);
+    };
 }
 
 } // namespace
@@ -147,60 +95,166 @@ ChartData transmissionChart(const std::vector<Summary>& runs) {
     return data;
 }
 
-void exportChart(const std::string& path, const ChartData& data) {
-    if (lowered(path).ends_with(".csv") && data.kind == ChartData::Kind::Lines) {
-        CsvWriter file(path, Names{"series", data.categoryTitle, data.valueTitle});
-        for (const ChartData::Series& series : data.series) {
-            for (std::size_t index = 0; index < series.values.size(); ++index)
-                file.row().text(series.name).number(series.positions[index]).number(series.values[index]).endRow();
-        }
-        return file.commit();
-    }
-    if (lowered(path).ends_with(".csv")) {
-        Names headings{"strategy"};
-        std::ranges::transform(data.series, std::back_inserter(headings), &ChartData::Series::name);
-        CsvWriter file(path, headings);
-        for (std::size_t index = 0; index < data.categories.size(); ++index) {
-            CsvText& row = file.row().text(data.categories[index]);
-            for (const ChartData::Series& series : data.series)
-                row.number(series.values[index]);
-            row.endRow();
-        }
-        return file.commit();
-    }
-    const QRectF area(0, 0, 720, 360);
-    QGraphicsScene scene(area);
-    QChart* chart = makeChart(data, Theme::of(false), false);
-    scene.addItem(chart);
-    chart->setGeometry(area);
-    chart->layout()->activate();
-    exportPicture(path, area.size().toSize(), 2, [&](QPainter& painter, bool) {
-        painter.fillRect(area, Qt::white);
-        scene.render(&painter, area, area);
-    });
+void exportChart(const std::string& path, const ChartData& data, const PictureFormat& format) {
+    if (lowered(path).ends_with(".csv"))
+        (data.kind == ChartData::Kind::StackedBars ? writeStacks : writeValues)(path, data);
+    else
+        exportPicture(path, format.size, format.scale(), drawingOf(data, format));
 }
 
-ChartView::ChartView(QWidget* parent) : QWidget(parent), view_(new QChartView(this)) {
+ChartView::ChartView(QWidget* parent)
+    : QWidget(parent), view_(new QChartView(this)), band_(new QRubberBand(QRubberBand::Rectangle, view_)) {
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->addWidget(view_);
     view_->setRenderHint(QPainter::Antialiasing);
     view_->setFrameShape(QFrame::NoFrame);
     view_->setMinimumHeight(60);
-    setChartData({});
+    view_->viewport()->setMouseTracking(true);
+    view_->viewport()->installEventFilter(this);
+    band_->hide();
+    redraw();
 }
 
 void ChartView::setChartData(ChartData shown) {
+    const std::vector<std::string*> titles = titlesOf(shown);
+    if (givenTitles_.empty() || givenTitles_[0] != shown.title || givenTitles_[2] != shown.valueTitle ||
+        shown.kind != data_.kind || shown.logValues != data_.logValues || shown.logPositions != data_.logPositions)
+        zoom_.reset();
+    givenTitles_.clear();
+    for (std::string* title : titles) {
+        const auto edited = editedTitles_.find({givenTitles_.size(), *title});
+        givenTitles_.push_back(*title);
+        if (edited != editedTitles_.end())
+            *title = edited->second;
+    }
     data_ = std::move(shown);
+    redraw();
+}
+
+void ChartView::redraw() {
     const std::unique_ptr<QChart> old(view_->chart());
-    view_->setChart(makeChart(data_, Theme::of(palette()), true));
-    view_->chart()->setVisible(!data_.series.empty());
-    view_->setBackgroundBrush(Theme::of(palette()).paper);
+    const Theme& theme = Theme::of(palette());
+    plot_ = new Plot(data_, {theme, sceneFont(compact_ ? 0.92 : 1), view_->viewport()->size(), compact_, zoom_});
+    view_->setChart(plot_);
+    plot_->layOut();
+    plot_->setVisible(!data_.series.empty());
+    view_->setBackgroundBrush(theme.paper);
+}
+
+QPointF ChartView::pointOf(std::size_t series, std::size_t index) const {
+    return view_->mapFromScene(plot_->mapToScene(plot_->marks().centreOf({series, index})));
 }
 
 void ChartView::changeEvent(QEvent* event) {
     if (event->type() == QEvent::PaletteChange)
-        setChartData(data_);
+        redraw();
+}
+
+void ChartView::zoomTo(const QRectF& area) {
+    const QRectF wanted = plot_->marks().windowOf(area), whole = plot_->wholeWindow();
+    constexpr double closest = 1e-7;
+    if (wanted.width() >= whole.width() && wanted.height() >= whole.height())
+        zoom_.reset();
+    else if (wanted.width() > closest * whole.width() && wanted.height() > closest * whole.height())
+        zoom_ = wanted;
+    redraw();
+}
+
+void ChartView::hover(QPoint at) {
+    const std::optional<Mark> mark = plot_->marks().markAt(at);
+    const bool opens = mark && openRun && !data_.series[mark->series].runs.empty();
+    view_->viewport()->setCursor(opens ? Qt::PointingHandCursor : Qt::ArrowCursor);
+    QToolTip::showText(view_->mapToGlobal(at),
+                       mark ? "<p style='white-space:pre'>" + describeMark(data_, *mark).toHtmlEscaped() : QString(),
+                       view_);
+}
+
+void ChartView::release(QPoint at) {
+    const bool dragged = band_->isVisible();
+    band_->hide();
+    if (!std::exchange(pressedAt_, std::nullopt))
+        return;
+    if (dragged)
+        return zoomTo(band_->geometry());
+    if (const auto mark = plot_->marks().markAt(at); mark && openRun && !data_.series[mark->series].runs.empty())
+        openRun(data_.series[mark->series].runs[mark->index]);
+}
+
+bool ChartView::eventFilter(QObject*, QEvent* event) {
+    if (event->type() == QEvent::Resize)
+        redraw();
+    if (!event->isSinglePointEvent() || event->type() == QEvent::Enter || data_.series.empty())
+        return false;
+    const auto& pointer = static_cast<const QSinglePointEvent&>(*event);
+    const QPoint at = pointer.position().toPoint();
+    if (event->type() == QEvent::Wheel) {
+        const double scale = std::pow(0.8, static_cast<QWheelEvent*>(event)->angleDelta().y() / 120.0);
+        const QRectF area = plot_->plotArea();
+        zoomTo({at + (area.topLeft() - at) * scale, area.size() * scale});
+    } else if (event->type() == QEvent::MouseMove && pressedAt_) {
+        band_->setGeometry(QRect(*pressedAt_, at).normalized());
+        band_->setVisible(std::min(band_->width(), band_->height()) >= QApplication::startDragDistance());
+    } else if (event->type() == QEvent::MouseMove) {
+        hover(at);
+    } else if (pointer.button() != Qt::LeftButton) {
+        return false;
+    } else if (event->type() == QEvent::MouseButtonPress) {
+        pressedAt_ = at;
+    } else if (event->type() == QEvent::MouseButtonRelease) {
+        release(at);
+    }
+    return true;
+}
+
+void ChartView::contextMenuEvent(QContextMenuEvent* event) {
+    if (data_.series.empty())
+        return;
+    QMenu menu(this);
+    menu.addAction("Show &All", this,
+                   [this] {
+                       zoom_.reset();
+                       redraw();
+                   })
+        ->setEnabled(zoom_.has_value());
+    menu.addAction("Edit &Titles\u2026", this, &ChartView::editTitles);
+    menu.addAction("&Export\u2026", this, &ChartView::exportAs);
+    menu.addAction("&Copy", this, [this] {
+        QApplication::clipboard()->setImage(imageOf(format_.size, format_.scale(), drawingOf(data_, format_)));
+    });
+    menu.exec(event->globalPos());
+}
+
+void ChartView::exportAs() {
+    ExportDialog(this, format_, [this](const std::string& path) { exportChart(path, data_, format_); }).exec();
+}
+
+void ChartView::editTitles() {
+    QDialog dialog(this);
+    dialog.setWindowTitle("Titles");
+    auto* form = new QFormLayout(&dialog);
+    const QStringList roles{"Chart", data_.kind == ChartData::Kind::StackedBars ? "Bars" : "Across", "Values"};
+    // New data may arrive while the dialog is open.
+    const Names given = givenTitles_;
+    std::vector<QLineEdit*> fields;
+    for (const std::string* title : titlesOf(data_)) {
+        const int row = form->rowCount();
+        form->addRow(roles.value(row, QString("Series %1").arg(row - 2)),
+                     fields.emplace_back(new QLineEdit(qt(*title))));
+    }
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
+    connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
+    connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
+    form->addRow(buttons);
+    dialog.resize(30 * fontMetrics().height(), 0);
+    if (dialog.exec() != QDialog::Accepted)
+        return;
+    for (std::size_t place = 0; place < fields.size(); ++place)
+        editedTitles_[{place, given[place]}] = fields[place]->text().toStdString();
+    ChartData original = data_;
+    for (std::size_t place = 0; std::string * title : titlesOf(original))
+        *title = givenTitles_[place++];
+    setChartData(std::move(original));
 }
 
 } // namespace motelens

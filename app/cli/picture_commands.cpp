@@ -1,5 +1,6 @@
 #include "app/cli/command_line.h"
 #include "app/cli/commands.h"
+#include "app/cli/picture_options.h"
 #include "io/files.h"
 #include "io/loader.h"
 #include "model/input_limits.h"
@@ -77,11 +78,20 @@ void render(const QStringList& arguments) {
     line.addOption({"no-packets"}, "Leave out the epoch's traffic.");
     line.addOption({"dark"}, "Use the dark theme.");
     line.addOption({"size"}, "In pixels; 1200x800 by default.", "WxH");
+    addPictureOptions(line);
     if (!line.parse(arguments))
         return;
 
     const std::string output = line.required("o");
-    const QSize size = sizeOf(line);
+    if (line.has("size") && line.has("preset"))
+        line.fail("give --size or --preset, not both");
+    const PictureFormat format = pictureFormatOf(line, {.size = sizeOf(line), .dotsPerInch = 96});
+    const QSize size = format.size;
+    const QFont font = line.has("preset")
+                           ? format.font()
+                           : sceneFont(std::max(1.0, std::min(size.width() / 950.0, size.height() / 600.0)));
+    if (std::max(size.width(), size.height()) * format.scale() > 2 * longestSide)
+        line.fail(fmt::format("at this --dpi, a side of the picture would be over {} pixels", 2 * longestSide));
     const auto setup = Loader().setup(line.scenario());
     const auto [first, last] = epochsOf(line, *setup->deployment);
     const ViewChoice choice{heatOf(line, setup->deployment->schema()), line.has("critical")};
@@ -98,8 +108,7 @@ void render(const QStringList& arguments) {
         const std::string path = first == last ? output
                                                : fmt::format("{}-{:0{}}{}", output.substr(0, dot), epoch.number(),
                                                              digits, output.substr(dot));
-        exportPicture(path, size, 1, [&](QPainter& painter, bool vector) {
-            const QFont font = sceneFont(std::max(1.0, std::min(size.width() / 950.0, size.height() / 600.0)));
+        exportPicture(path, size, format.scale(), [&](QPainter& painter, bool vector) {
             Scene{snapshot,
                   ground,
                   Theme::of(line.has("dark")),
@@ -119,12 +128,15 @@ void chart(const QStringList& arguments) {
                      "Runs each strategy that applies, and charts their transmissions.");
     line.addScenarioOptions();
     line.addOption({"o", "output"}, "A .png, .svg, .pdf or .csv file.", "FILE");
+    addPictureOptions(line);
     if (!line.parse(arguments))
         return;
     const std::string output = line.required("o");
+    const PictureFormat format = pictureFormatOf(line, {});
     ProgressLine progress;
     exportChart(output,
-                transmissionChart(compareStrategies(*Loader().setup(line.scenario()), progress.of("Simulating"))));
+                transmissionChart(compareStrategies(*Loader().setup(line.scenario()), progress.of("Simulating"))),
+                format);
 }
 
 } // namespace motelens::commands

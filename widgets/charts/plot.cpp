@@ -1,0 +1,276 @@
+#include "widgets/charts/plot.h"
+
+#include "io/files.h"
+
+#include <QBarCategoryAxis>
+#include <QGraphicsLayout>
+#include <QLineSeries>
+#include <QLogValueAxis>
+#include <QPainter>
+#include <QValueAxis>
+
+namespace motelens {
+namespace {
+
+using Kind = ChartData::Kind;
+
+/// The numbers that an axis has to show.
+struct Spread {
+    double least = std::numeric_limits<double>::max();
+    double greatest = std::numeric_limits<double>::lowest();
+    double leastPositive = std::numeric_limits<double>::max();
+
+    void add(double number) {
+        if (!std::isfinite(number))
+            return;
+        least = std::min(least, number);
+        greatest = std::max(greatest, number);
+        leastPositive = number > 0 ? std::min(leastPositive, number) : leastPositive;
+    }
+
+    Scale logScale() const {
+        if (greatest <= 0)
+            return {0, 1, true, 0};
+        const double first = std::floor(std::log10(leastPositive)), last = std::ceil(std::log10(greatest));
+        if (least <= 0)
+            return {first - 1, last, true, first - 1};
+        return {first, std::max(last, first + 1), true};
+    }
+
+    Scale linearScale(double ticks) const {
+        if (greatest < least)
+            return {};
+        const double step = greatest > least ? roundStep((greatest - least) / ticks) : 1;
+        const double first = std::floor(least / step + 1e-9);
+        return {first * step, std::max(std::ceil(greatest / step - 1e-9), first + 1) * step};
+    }
+};
+
+double stackAt(const ChartData& data, std::size_t index) {
+    double total = 0;
+    for (const ChartData::Series& series : data.series)
+        total += std::fmax(series.values[index], 0);
+    return total;
+}
+
+Spread spreadOfValues(const ChartData& data) {
+    Spread spread;
+    for (const ChartData::Series& series : data.series) {
+        for (const double value : series.values)
+            spread.add(value);
+        for (std::size_t index = 0; index < series.margins.size(); ++index) {
+            spread.add(series.values[index] - series.margins[index]);
+            spread.add(series.values[index] + series.margins[index]);
+        }
+        for (const auto& box : series.boxes) {
+            spread.add(box.front());
+            spread.add(box.back());
+        }
+    }
+    for (std::size_t index = 0; data.kind == Kind::StackedBars && index < data.categories.size(); ++index)
+        spread.add(stackAt(data, index));
+    if (data.kind == Kind::StackedBars || data.kind == Kind::GroupedBars)
+        spread.add(data.logValues ? spread.leastPositive / 2 : 0);
+    return spread;
+}
+
+Scale scaleOfPositions(const ChartData& data, double ticks) {
+    if (!data.hasPositions() || !data.categories.empty())
+        return {-0.5, static_cast<double>(std::max<std::size_t>(data.categories.size(), 1)) - 0.5};
+    Spread spread;
+    for (const ChartData::Series& series : data.series) {
+        for (const double position : series.positions)
+            spread.add(position);
+    }
+    return data.logPositions ? spread.logScale() : spread.linearScale(ticks);
+}
+
+QAbstractAxis* numberAxis(const Scale& scale, double ticks, const QString& prefix = {}) {
+    if (scale.log) {
+        auto* axis = new QLogValueAxis;
+        // Where every decade's label would not fit, every second or third one's does.
+        axis->setBase(std::pow(10, std::ceil((scale.greatest - scale.least) / (1.5 * ticks))));
+        axis->setRange(std::pow(10, scale.least), std::pow(10, scale.greatest));
+        axis->setLabelFormat("%.8g");
+        return axis;
+    }
+    auto* axis = new QValueAxis;
+    axis->setRange(scale.least, scale.greatest);
+    const double span = scale.greatest - scale.least;
+    // The finest round step that is near the wanted one and, if the ends are round, falls on them.
+    double step = roundStep(span / (ticks + 2));
+    const auto divides = [&](double end) { return std::abs(std::remainder(end / step, 1)) < 1e-6; };
+    if (!divides(scale.least) || !divides(scale.greatest))
+        step = roundStep(span / ticks);
+    if (divides(scale.least) && divides(scale.greatest)) {
+        axis->setTickCount(static_cast<int>(std::lround(span / step)) + 1);
+    } else {
+        axis->setTickType(QValueAxis::TicksDynamic);
+        axis->setTickAnchor(std::ceil(scale.least / step) * step);
+        axis->setTickInterval(step);
+    }
+    const int decimals = std::max(0, static_cast<int>(-std::floor(std::log10(step) + 1e-9)));
+    axis->setLabelFormat(prefix +
+                         (step >= 1e7 || decimals > 7 ? "%.8g" : QString("%." + QString::number(decimals) + 'f')));
+    return axis;
+}
+
+std::string withFoot(const std::string& title, const Scale& scale) {
+    return scale.foot ? title + ", 0 drawn at " + valueText(std::pow(10, *scale.foot)) : title;
+}
+
+} // namespace
+
+/// Lies over the grid, with the data and the legend. Qt Charts' legend neither wraps nor shows dashes and hatching.
+class Plot::Overlay : public QGraphicsItem {
+public:
+    explicit Overlay(Plot& plot) : QGraphicsItem(&plot), plot_(plot) { setZValue(100); }
+
+    QRectF boundingRect() const override { return {{}, plot_.look_.size}; }
+
+    void paint(QPainter* painter, const QStyleOptionGraphicsItem*, QWidget*) override {
+        const Marks marks = plot_.marks();
+        const double em = plot_.em_;
+        painter->setFont(plot_.look_.font);
+        for (std::size_t series = 0; series < plot_.legend_.size(); ++series) {
+            const QRectF& entry = plot_.legend_[series];
+            const double keyWidth = (plot_.data_.kind == Kind::Lines ? 2.2 : 1.1) * em;
+            marks.paintKey(*painter, series, {entry.left(), entry.center().y() - 0.42 * em, keyWidth, 0.84 * em});
+            const QRectF name = entry.adjusted(keyWidth + 0.35 * em, 0, 0, 0);
+            painter->setPen(plot_.look_.theme.text);
+            painter->drawText(name, Qt::AlignVCenter | Qt::TextSingleLine | Qt::TextDontClip,
+                              QFontMetricsF(plot_.look_.font)
+                                  .elidedText(qt(plot_.data_.series[series].name), Qt::ElideRight, name.width()));
+        }
+        if (plot_.look_.zoom)
+            painter->setClipRect(marks.area);
+        marks.paint(*painter);
+    }
+
+private:
+    const Plot& plot_;
+};
+
+Plot::Plot(const ChartData& shown, PlotLook look) : data_(shown), look_(std::move(look)), em_(look_.font.pixelSize()) {
+    addAxes();
+    QFont titleFont = look_.font;
+    titleFont.setBold(true);
+    setTitle(look_.compact ? "" : wrapped(data_.title, 0.8 * look_.size.width()));
+    setTitleFont(titleFont);
+    setTitleBrush(look_.theme.text);
+    legend()->hide();
+    setBackgroundBrush(look_.theme.paper);
+    setBackgroundRoundness(0);
+    setMargins(placeLegend() + QMargins(0, 2, 4, 0));
+    layout()->setContentsMargins(0, 0, 0, 0);
+    new Overlay(*this);
+}
+
+void Plot::layOut() {
+    setGeometry(QRectF({}, look_.size));
+    layout()->activate();
+}
+
+Marks Plot::marks() const {
+    return {data_, look_.theme, plotArea(), positions_, values_, em_};
+}
+
+/// Qt Charts reads its labels as HTML, and cuts a long one short.
+QString Plot::wrapped(const std::string& text, double width) const {
+    const QFontMetricsF metrics(look_.font);
+    QStringList lines;
+    for (const QString& word : qt(text).split(' ', Qt::SkipEmptyParts)) {
+        if (!lines.isEmpty() && metrics.horizontalAdvance(lines.back() + ' ' + word) <= width)
+            lines.back() += ' ' + word;
+        else
+            lines << word;
+    }
+    return lines.join('\n').toHtmlEscaped().replace('\n', "<br/>");
+}
+
+QAbstractAxis* Plot::categoryAxis() const {
+    const bool sideways = data_.kind == Kind::StackedBars;
+    const double room = sideways ? 0.4 * look_.size.width()
+                                 : (look_.size.width() - 7 * em_) / static_cast<double>(data_.categories.size());
+    QStringList labels;
+    for (std::size_t index = 0; index < data_.categories.size(); ++index) {
+        const std::string total = sideways ? " (" + shortNumber(stackAt(data_, index)).toStdString() + ')' : "";
+        QString label = wrapped(data_.categories[index] + total, look_.compact ? look_.size.width() : room);
+        // The axis drops an empty or repeated label, which would shift the others.
+        while (label.isEmpty() || labels.contains(label))
+            label += "&#8203;";
+        labels.insert(sideways ? 0 : labels.size(), label);
+    }
+    auto* axis = new QBarCategoryAxis;
+    axis->append(labels);
+    axis->setGridLineVisible(false);
+    return axis;
+}
+
+void Plot::addAxes() {
+    const bool sideways = data_.kind == Kind::StackedBars;
+    const double across = std::clamp(look_.size.width() / (5.5 * em_), 3.0, 6.0);
+    const double valueTicks = sideways ? std::max(across - 2, 2.0) : look_.compact ? 3 : 6;
+    const Spread spread = spreadOfValues(data_);
+    values_ = data_.logValues ? spread.logScale() : spread.linearScale(valueTicks);
+    positions_ = scaleOfPositions(data_, across);
+    whole_ = {QPointF(positions_.least, values_.least), QPointF(positions_.greatest, values_.greatest)};
+    const QRectF window = look_.zoom.value_or(whole_);
+    std::tie(values_.least, values_.greatest) = std::pair(window.top(), window.bottom());
+    if (data_.categories.empty())
+        std::tie(positions_.least, positions_.greatest) = std::pair(window.left(), window.right());
+
+    const QString prefix =
+        look_.compact ? qt(lowered(data_.categoryTitle)).toHtmlEscaped().replace('%', "%%") + ' ' : QString();
+    QAbstractAxis* positionAxis =
+        data_.hasPositions() && data_.categories.empty() ? numberAxis(positions_, across, prefix) : categoryAxis();
+    QAbstractAxis* valueAxis = numberAxis(values_, valueTicks);
+    const double wide = (sideways ? 0.55 : 0.7) * look_.size.width();
+    const double tall = look_.compact ? look_.size.width() : 0.55 * look_.size.height();
+    if (!look_.compact)
+        positionAxis->setTitleText(wrapped(withFoot(data_.categoryTitle, positions_), sideways ? tall : wide));
+    valueAxis->setTitleText(wrapped(withFoot(data_.valueTitle, values_), sideways ? wide : tall));
+    // Axes are laid out for the series that they belong to.
+    auto* holder = new QLineSeries;
+    addSeries(holder);
+    for (QAbstractAxis* axis : {positionAxis, valueAxis}) {
+        axis->setLabelsFont(look_.font);
+        axis->setTitleFont(look_.font);
+        axis->setTruncateLabels(false);
+        axis->setLabelsColor(look_.theme.text);
+        axis->setTitleBrush(look_.theme.text);
+        axis->setGridLineColor(look_.theme.rule);
+        axis->setLinePenColor(look_.theme.faint);
+        addAxis(axis, (axis == valueAxis) == sideways ? Qt::AlignBottom : Qt::AlignLeft);
+        holder->attachAxis(axis);
+    }
+}
+
+QMargins Plot::placeLegend() {
+    if (data_.series.empty() || (data_.series.size() == 1 && data_.series.front().name.empty()))
+        return {};
+    const bool beside = look_.compact && data_.kind == Kind::StackedBars;
+    const double height = 1.35 * em_, room = look_.size.width() - em_;
+    const QFontMetricsF metrics(look_.font);
+    QRectF bounds;
+    QPointF next;
+    for (const ChartData::Series& series : data_.series) {
+        const double width =
+            std::min(metrics.horizontalAdvance(qt(series.name)) + (data_.kind == Kind::Lines ? 2.8 : 1.7) * em_, room);
+        if (!legend_.empty() && (beside || next.x() + width > room))
+            next = {0, next.y() + height};
+        bounds |= legend_.emplace_back(next, QSizeF(width, height));
+        next.rx() += width + 0.7 * em_;
+    }
+    const QSizeF spare = look_.size - bounds.size();
+    const QPointF corner = beside ? QPointF(spare.width() - em_ / 2, spare.height() / 3)
+                                  : QPointF(spare.width() / 2, look_.compact ? 2 : spare.height() - 3);
+    for (QRectF& entry : legend_)
+        entry.translate(corner);
+    const QSize taken = bounds.size().toSize();
+    return beside          ? QMargins(0, 0, taken.width() + qRound(em_), 0)
+           : look_.compact ? QMargins(0, taken.height(), 0, 0)
+                           : QMargins(0, 0, 0, taken.height() + 3);
+}
+
+} // namespace motelens
