@@ -18,11 +18,13 @@ struct Subcommand {
     const char* summary;
 };
 
-constexpr std::array<Subcommand, 9> subcommands{{
+constexpr std::array<Subcommand, 11> subcommands{{
     {"run", commands::run, false, "Simulate a scenario and print a summary"},
     {"explain", commands::explain, false, "Show a query's plan and estimated cost"},
     {"render", commands::render, true, "Draw the network as PNG, SVG or PDF"},
     {"chart", commands::chart, true, "Chart each strategy's transmissions"},
+    {"sweep", commands::sweep, true, "Run an experiment, and write its tables and charts"},
+    {"merge", commands::merge, true, "Join the shards of an experiment"},
     {"import", commands::import, false, "Make a scenario from another tool's file"},
     {"export", commands::exportNetwork, false, "Write the network as CSV or GraphML"},
     {"sink", commands::sink, false, "Print what a sink mote sends"},

@@ -145,6 +145,10 @@ void FileController::open(const QString& path) {
         openCapture(whole);
         return rememberRecent(whole);
     }
+    if (path.endsWith(".experiment.toml", Qt::CaseInsensitive)) {
+        openExperiment(whole);
+        return rememberRecent(whole);
+    }
     if (!path.endsWith(".toml", Qt::CaseInsensitive))
         return import(whole);
     ScenarioFile file;

@@ -19,7 +19,7 @@ MainWindow::Look::Look() {
 MainWindow::MainWindow(const QString& path)
     : workspace_(this), files_(workspace_, document_, engine_), edits_(workspace_, document_, engine_),
       playback_(workspace_, engine_), view_(workspace_, document_, engine_), presenter_(workspace_, document_, engine_),
-      live_(workspace_, document_, engine_, files_) {
+      live_(workspace_, document_, engine_, files_), experiments_(workspace_, document_, files_) {
     setWindowIcon(icon("motelens"));
     setAcceptDrops(true);
     connect(&document_, &Document::stateChanged, this, [this] {

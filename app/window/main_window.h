@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/window/edit_controller.h"
+#include "app/window/experiment_controller.h"
 #include "app/window/file_controller.h"
 #include "app/window/live_controller.h"
 #include "app/window/playback_controller.h"
@@ -42,6 +43,7 @@ private:
     ViewController view_;
     Presenter presenter_;
     LiveController live_;
+    ExperimentController experiments_;
 };
 
 } // namespace motelens
