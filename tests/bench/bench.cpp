@@ -93,7 +93,8 @@ int main(int argc, char** argv) {
                                         {"scale", &scale},
                                         {"rewind", &rewinding},
                                         {"window", &window},
-                                        {"serial", &serial}}) {
+                                        {"serial", &serial},
+                                        {"sweeps", &sweeps}}) {
             if (wanted.isEmpty() || wanted.contains(name))
                 run();
         }

@@ -38,6 +38,7 @@ void scale();
 void rewinding();
 void window();
 void serial();
+void sweeps();
 
 /// A line of a process's status, such as VmRSS. Linux only; 0 elsewhere.
 double megabytesOf(const QString& process, const QByteArray& key);
