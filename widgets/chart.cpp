@@ -7,7 +7,6 @@
 
 #include <QApplication>
 #include <QChartView>
-#include <QClipboard>
 #include <QDialogButtonBox>
 #include <QFormLayout>
 #include <QLineEdit>
@@ -218,15 +217,18 @@ void ChartView::contextMenuEvent(QContextMenuEvent* event) {
                    })
         ->setEnabled(zoom_.has_value());
     menu.addAction("Edit &Titles\u2026", this, &ChartView::editTitles);
-    menu.addAction("&Export\u2026", this, &ChartView::exportAs);
-    menu.addAction("&Copy", this, [this] {
-        QApplication::clipboard()->setImage(imageOf(format_.size, format_.scale(), drawingOf(data_, format_)));
-    });
+    menu.addAction("&Export or Copy\u2026", this, &ChartView::exportAs);
     menu.exec(event->globalPos());
 }
 
 void ChartView::exportAs() {
-    ExportDialog(this, format_, [this](const std::string& path) { exportChart(path, data_, format_); }).exec();
+    const auto write = [this](const std::string& path, const PictureFormat& format) {
+        exportChart(path, data_, format);
+    };
+    const auto image = [this](const PictureFormat& format) {
+        return imageOf(format.size, format.scale(), drawingOf(data_, format));
+    };
+    ExportDialog(this, {"Chart", write, image, true}).exec();
 }
 
 void ChartView::editTitles() {

@@ -87,7 +87,6 @@ private:
     std::optional<QRectF> zoom_;
     std::optional<QPoint> pressedAt_;
     bool compact_ = true;
-    PictureFormat format_;
     QChartView* view_;
     QRubberBand* band_;
     Plot* plot_ = nullptr;

@@ -9,7 +9,7 @@ namespace {
 
 Measured measureSweep(const std::string& settings, int seeds, int jobs) {
     const test::Folder folder;
-    folder.write("grid.toml", "format = 1\n[topology]\nkind = 'grid'\n");
+    folder.write("grid.toml", "format = 1\n[topology]\nkind = 'grid'\n[query]\nstrategy = 'naive'\n");
     const std::string experiment = folder.write("e.toml", "format = 1\nscenario = 'grid.toml'\n[set]\n" + settings);
     return measure(MOTELENS_PROGRAM, {"sweep", qt(experiment), "--out", qt(folder / "out"), "--seeds",
                                       QString::number(seeds), "--jobs", QString::number(jobs)});
@@ -35,6 +35,10 @@ double cpuMillisecondsToDraw(ChartData::Kind kind) {
 
 void sweeps() {
     heading("Sweeps and charts");
+    // Without it Qt prints a warning, where `measure` looks for its figures.
+    const test::Folder runtime;
+    if (qEnvironmentVariableIsEmpty("XDG_RUNTIME_DIR"))
+        qputenv("XDG_RUNTIME_DIR", runtime.path().toUtf8());
     const std::string tiny = "epochs = 1\ntopology.rows = 2\ntopology.columns = 2\n";
     const Measured few = measureSweep(tiny, 1000, 1), many = measureSweep(tiny, 10'000, 1);
     reportAtMost("CPU time for each of 10,000 tiny runs, all told", many.cpuSeconds / 10, "ms", 1);

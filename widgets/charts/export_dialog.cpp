@@ -2,60 +2,68 @@
 
 #include "widgets/theme.h"
 
+#include <QApplication>
+#include <QClipboard>
 #include <QComboBox>
 #include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QFormLayout>
 #include <QLabel>
+#include <QPushButton>
 #include <QSpinBox>
 
 namespace motelens {
 
-ExportDialog::ExportDialog(QWidget* parent, PictureFormat& format, std::function<void(const std::string&)> write)
-    : QDialog(parent) {
-    setWindowTitle("Export the Chart");
+ExportDialog::ExportDialog(QWidget* parent, const Subject& subject) : QDialog(parent) {
+    setWindowTitle("Export the " + subject.name);
     auto* size = new QComboBox;
-    for (const PicturePreset& preset : picturePresets) {
+    for (const PicturePreset& preset : picturePresets)
         size->addItem(preset.name);
-        if (preset.format.size == format.size)
-            size->setCurrentIndex(size->count() - 1);
-    }
     auto* kind = new QComboBox;
-    kind->addItems({"PDF", "SVG", "PNG", "CSV"});
+    kind->addItems({"PDF", "SVG", "PNG"});
+    if (subject.hasFigures)
+        kind->addItem("CSV");
     auto* resolution = new QSpinBox;
     resolution->setRange(PictureFormat::leastDotsPerInch, PictureFormat::mostDotsPerInch);
     resolution->setSuffix(" dpi");
+    resolution->setToolTip("For PNG and the clipboard");
     const auto preset = [size] { return picturePresets.at(static_cast<std::size_t>(size->currentIndex())).format; };
     resolution->setValue(preset().dotsPerInch);
-    resolution->setEnabled(false);
     connect(size, &QComboBox::currentIndexChanged, this, [=] { resolution->setValue(preset().dotsPerInch); });
-    connect(kind, &QComboBox::currentTextChanged, this,
-            [=](const QString& name) { resolution->setEnabled(name == "PNG"); });
     QLabel* problem = problemLabel();
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Save | QDialogButtonBox::Cancel);
+    QPushButton* copy = buttons->addButton("Co&py", QDialogButtonBox::ActionRole);
+    copy->setObjectName("copy");
     auto* form = new QFormLayout(this);
-    form->addRow("&Size", size);
+    form->addRow("Si&ze", size);
     form->addRow("&Format", kind);
     form->addRow("&Resolution", resolution);
     form->addRow(problem);
     form->addRow(buttons);
 
-    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-    connect(buttons, &QDialogButtonBox::accepted, this, [=, this, &format, write = std::move(write)] {
-        const QString ending = kind->currentText().toLower();
-        QFileDialog files(this, windowTitle(), {}, QString("%1 (*.%2)").arg(kind->currentText(), ending));
-        files.setAcceptMode(QFileDialog::AcceptSave);
-        files.setDefaultSuffix(ending);
-        if (files.exec() != QDialog::Accepted)
-            return;
-        format = preset();
+    const auto finish = [=, this](const std::function<void(const PictureFormat&)>& act) {
+        PictureFormat format = preset();
         format.dotsPerInch = resolution->value();
         try {
-            write(files.selectedFiles().value(0).toStdString());
+            act(format);
             accept();
         } catch (const std::exception& error) {
             showProblem(problem, error.what());
         }
+    };
+    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+    connect(copy, &QPushButton::clicked, this, [=] {
+        finish([&](const PictureFormat& format) { QApplication::clipboard()->setImage(subject.image(format)); });
+    });
+    connect(buttons, &QDialogButtonBox::accepted, this, [=, this] {
+        const QString ending = kind->currentText().toLower();
+        QFileDialog files(this, windowTitle(), {}, QString("%1 (*.%2)").arg(kind->currentText(), ending));
+        files.setAcceptMode(QFileDialog::AcceptSave);
+        files.setDefaultSuffix(ending);
+        if (files.exec() == QDialog::Accepted)
+            finish([&](const PictureFormat& format) {
+                subject.write(files.selectedFiles().value(0).toStdString(), format);
+            });
     });
 }
 

@@ -6,10 +6,18 @@
 
 namespace motelens {
 
-/// Asks for a chart's size, resolution and file. It sets `format` before it calls `write`, and shows what that throws.
+/// Asks for a picture's size and resolution, and then saves or copies it. What that throws is shown in place.
 class ExportDialog : public QDialog {
 public:
-    ExportDialog(QWidget* parent, PictureFormat& format, std::function<void(const std::string& path)> write);
+    struct Subject {
+        QString name;
+        std::function<void(const std::string& path, const PictureFormat&)> write;
+        std::function<QImage(const PictureFormat&)> image;
+        /// Whether `write` also takes a CSV file.
+        bool hasFigures = false;
+    };
+
+    ExportDialog(QWidget* parent, const Subject& subject);
 };
 
 } // namespace motelens

@@ -270,7 +270,7 @@ void Marks::paintPoints(QPainter& painter, std::size_t series) const {
     const QColor colour = colourOf(series);
     for (std::size_t index = 0; index < shown.values.size(); ++index) {
         const QPointF point = place(shown.positions[index], shown.values[index]), within = point - bounds.topLeft();
-        if (!(within.x() >= 0 && within.x() <= bounds.width() && within.y() >= 0 && within.y() <= bounds.height()))
+        if (!isDrawable(point) || !bounds.contains(point))
             continue;
         const auto slot =
             static_cast<std::size_t>(within.y() / cell) * columns + static_cast<std::size_t>(within.x() / cell);

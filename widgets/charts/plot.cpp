@@ -53,6 +53,11 @@ double stackAt(const ChartData& data, std::size_t index) {
     return total;
 }
 
+std::string labelAt(const ChartData& data, std::size_t index) {
+    const bool stacked = data.kind == Kind::StackedBars;
+    return data.categories[index] + (stacked ? " (" + shortNumber(stackAt(data, index)).toStdString() + ')' : "");
+}
+
 Spread spreadOfValues(const ChartData& data) {
     Spread spread;
     for (const ChartData::Series& series : data.series) {
@@ -95,23 +100,25 @@ QAbstractAxis* numberAxis(const Scale& scale, double ticks, const QString& prefi
         return axis;
     }
     auto* axis = new QValueAxis;
-    axis->setRange(scale.least, scale.greatest);
     const double span = scale.greatest - scale.least;
     // The finest round step that is near the wanted one and, if the ends are round, falls on them.
     double step = roundStep(span / (ticks + 2));
     const auto divides = [&](double end) { return std::abs(std::remainder(end / step, 1)) < 1e-6; };
     if (!divides(scale.least) || !divides(scale.greatest))
         step = roundStep(span / ticks);
+    const int decimals = std::max(0, static_cast<int>(-std::floor(std::log10(step) + 1e-9)));
+    const bool fixed = step < 1e7 && decimals <= 7;
+    // Rounding could leave the tick at zero just below it, to be labelled "-0".
+    const double nudge = fixed && scale.least < 0 ? 1e-9 * step : 0;
+    axis->setRange(scale.least + nudge, scale.greatest + nudge);
     if (divides(scale.least) && divides(scale.greatest)) {
         axis->setTickCount(static_cast<int>(std::lround(span / step)) + 1);
     } else {
         axis->setTickType(QValueAxis::TicksDynamic);
-        axis->setTickAnchor(std::ceil(scale.least / step) * step);
+        axis->setTickAnchor(std::ceil(scale.least / step) * step + nudge);
         axis->setTickInterval(step);
     }
-    const int decimals = std::max(0, static_cast<int>(-std::floor(std::log10(step) + 1e-9)));
-    axis->setLabelFormat(prefix +
-                         (step >= 1e7 || decimals > 7 ? "%.8g" : QString("%." + QString::number(decimals) + 'f')));
+    axis->setLabelFormat(prefix + (!fixed ? "%.8g" : QString("%." + QString::number(decimals) + 'f')));
     return axis;
 }
 
@@ -142,12 +149,26 @@ public:
                               QFontMetricsF(plot_.look_.font)
                                   .elidedText(qt(plot_.data_.series[series].name), Qt::ElideRight, name.width()));
         }
+        if (plot_.labelsOwnBars())
+            paintBarLabels(*painter, marks.area);
         if (plot_.look_.zoom)
             painter->setClipRect(marks.area);
         marks.paint(*painter);
     }
 
 private:
+    void paintBarLabels(QPainter& painter, const QRectF& area) const {
+        const std::size_t count = plot_.data_.categories.size();
+        const double height = area.height() / static_cast<double>(count);
+        QFont font = plot_.look_.font;
+        font.setPixelSize(std::clamp(static_cast<int>(height), 1, font.pixelSize()));
+        painter.setFont(font);
+        painter.setPen(plot_.look_.theme.text);
+        for (std::size_t index = 0; index < count; ++index)
+            painter.drawText(QRectF(0, area.top() + height * static_cast<double>(index), area.left() - 7, height),
+                             Qt::AlignRight | Qt::AlignVCenter | Qt::TextDontClip, qt(labelAt(plot_.data_, index)));
+    }
+
     const Plot& plot_;
 };
 
@@ -161,7 +182,10 @@ Plot::Plot(const ChartData& shown, PlotLook look) : data_(shown), look_(std::mov
     legend()->hide();
     setBackgroundBrush(look_.theme.paper);
     setBackgroundRoundness(0);
-    setMargins(placeLegend() + QMargins(0, 2, 4, 0));
+    int labelWidth = 0;
+    for (std::size_t index = 0; labelsOwnBars() && index < data_.categories.size(); ++index)
+        labelWidth = std::max(labelWidth, QFontMetrics(look_.font).horizontalAdvance(qt(labelAt(data_, index))) + 10);
+    setMargins(placeLegend() + QMargins(labelWidth, 2, 4, 0));
     layout()->setContentsMargins(0, 0, 0, 0);
     new Overlay(*this);
 }
@@ -194,8 +218,7 @@ QAbstractAxis* Plot::categoryAxis() const {
                                  : (look_.size.width() - 7 * em_) / static_cast<double>(data_.categories.size());
     QStringList labels;
     for (std::size_t index = 0; index < data_.categories.size(); ++index) {
-        const std::string total = sideways ? " (" + shortNumber(stackAt(data_, index)).toStdString() + ')' : "";
-        QString label = wrapped(data_.categories[index] + total, look_.compact ? look_.size.width() : room);
+        QString label = wrapped(labelAt(data_, index), room);
         // The axis drops an empty or repeated label, which would shift the others.
         while (label.isEmpty() || labels.contains(label))
             label += "&#8203;";
@@ -204,6 +227,7 @@ QAbstractAxis* Plot::categoryAxis() const {
     auto* axis = new QBarCategoryAxis;
     axis->append(labels);
     axis->setGridLineVisible(false);
+    axis->setLabelsVisible(!labelsOwnBars());
     return axis;
 }
 

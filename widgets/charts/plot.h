@@ -30,6 +30,10 @@ public:
 private:
     class Overlay;
 
+    /// In a low pane the axis would hide the labels that touch, so the overlay draws them, as small as need be.
+    bool labelsOwnBars() const {
+        return look_.compact && data_.kind == ChartData::Kind::StackedBars && !data_.categories.empty();
+    }
     void addAxes();
     QAbstractAxis* categoryAxis() const;
     /// Gives the room that it takes.

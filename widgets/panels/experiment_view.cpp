@@ -42,7 +42,7 @@ ExperimentView::ExperimentView(QWidget* owner)
     auto* tabs = new QTabWidget;
     tabs->addTab(scroller, "Form");
     tabs->addTab(source, "File");
-    tabs->setFixedWidth(28 * line);
+    tabs->setFixedWidth(33 * line);
     chartChooser->setAccessibleName("Chart");
     chartChooser->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
     chart->showTitles();
@@ -60,7 +60,7 @@ ExperimentView::ExperimentView(QWidget* owner)
     grid->addWidget(status, 3, 1);
     grid->setRowStretch(1, 1);
     grid->setColumnStretch(1, 1);
-    resize(QSize(70 * line, 38 * line).boundedTo(owner->size()));
+    resize(QSize(80 * line, 44 * line).boundedTo(owner->size()));
 }
 
 } // namespace motelens
