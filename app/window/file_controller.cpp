@@ -1,5 +1,6 @@
 #include "app/window/file_controller.h"
 
+#include "app/window/figure_exports.h"
 #include "io/import/import.h"
 #include "io/pcap_writer.h"
 #include "io/recording.h"
@@ -87,6 +88,7 @@ void FileController::addExports() {
                           [&](QPainter& painter, bool vector) { held.scene(vector).paint(painter); });
         });
     });
+    addFigureExports(workspace_, menu);
     QAction* chart = add("Chart", pictureFilters + ";;CSV (*.csv)", [this](const std::string& path) {
         if (workspace_.chart->chartData().series.empty())
             throw std::runtime_error("There is no chart yet. Open the Charts tab to run each strategy.");
