@@ -3,6 +3,8 @@
 #include "widgets/chart.h"
 #include "widgets/panels/experiment_view.h"
 
+#include <QAction>
+#include <QClipboard>
 #include <QComboBox>
 #include <QGraphicsView>
 #include <QLabel>
@@ -87,6 +89,18 @@ private slots:
         QCOMPARE(view.chart->chartData().categories.size(), 6U);
         view.removeChartButton->click();
         QCOMPARE(view.chartChooser->count(), 1);
+    }
+
+    void theNetworkAndTheTimelineAreCopiedAtColumnWidth() {
+        Driver user;
+        for (const char* command : {"Figure of the Network", "Figure of the Timeline"}) {
+            QApplication::clipboard()->clear();
+            user.whenAsked<QDialog>([](QDialog& dialog) { dialog.findChild<QPushButton*>("copy")->click(); });
+            user.window.findChild<QAction*>(command)->trigger();
+            const QImage image = QApplication::clipboard()->image();
+            QCOMPARE(image.width(), 1000);
+            QVERIFY(!image.allGray());
+        }
     }
 
     void aSweepCanBeCancelled() {
