@@ -203,6 +203,16 @@ private slots:
         QCONTAINS(lab.read("c.csv"), "\n<i>s,3,1000,900,1100\n");
     }
 
+    void longTitlesWrapAtColumnWidth() {
+        const Lab lab;
+        const std::string title = "Transmissions in the whole run of the network (frames)";
+        for (const auto kind : {ChartData::Kind::StackedBars, ChartData::Kind::GroupedBars}) {
+            const ChartData data{title, title, title, {"centralized", "tpsj"}, {{"data", {}, {8030, 1323}}}, kind};
+            exportChart(lab / "c.svg", data, picturePresets.front().format);
+            QCOMPARE(lab.read("c.svg").count("(frames)"), 3);
+        }
+    }
+
     void theExamplesRun() {
         int charts = 0;
         for (QDirIterator files(qt(sourcePath("scenarios")), {"*.experiment.toml"}, QDir::Files,

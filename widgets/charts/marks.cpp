@@ -159,7 +159,7 @@ void Marks::paintMarker(QPainter& painter, std::size_t series, QPointF at) const
 }
 
 void Marks::paintBar(QPainter& painter, std::size_t series, const QRectF& bar) const {
-    painter.setPen(data.patterned ? QPen(theme.text, em / 20) : QPen(theme.paper));
+    painter.setPen(QPen(data.patterned ? theme.text : theme.paper, em / 20));
     painter.setBrush(colourOf(series));
     painter.drawRect(bar);
     if (!data.patterned)

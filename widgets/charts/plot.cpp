@@ -102,7 +102,7 @@ QAbstractAxis* numberAxis(const Scale& scale, double ticks, const QString& prefi
     auto* axis = new QValueAxis;
     const double span = scale.greatest - scale.least;
     // The finest round step that is near the wanted one and, if the ends are round, falls on them.
-    double step = roundStep(span / (ticks + 2));
+    double step = roundStep(span / (1.35 * ticks));
     const auto divides = [&](double end) { return std::abs(std::remainder(end / step, 1)) < 1e-6; };
     if (!divides(scale.least) || !divides(scale.greatest))
         step = roundStep(span / ticks);
@@ -249,7 +249,8 @@ void Plot::addAxes() {
     QAbstractAxis* positionAxis =
         data_.hasPositions() && data_.categories.empty() ? numberAxis(positions_, across, prefix) : categoryAxis();
     QAbstractAxis* valueAxis = numberAxis(values_, valueTicks);
-    const double wide = (sideways ? 0.55 : 0.7) * look_.size.width();
+    // A title has only the length of its axis.
+    const double wide = (sideways ? 0.6 : 1) * look_.size.width() - (sideways ? 6 : 9) * em_;
     const double tall = look_.compact ? look_.size.width() : 0.55 * look_.size.height();
     if (!look_.compact)
         positionAxis->setTitleText(wrapped(withFoot(data_.categoryTitle, positions_), sideways ? tall : wide));
