@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/window/edit_controller.h"
+#include "app/window/experiment_controller.h"
 #include "app/window/file_controller.h"
 #include "app/window/live_controller.h"
 #include "app/window/overlay_controller.h"
@@ -44,6 +45,7 @@ private:
     Presenter presenter_;
     OverlayController overlays_;
     LiveController live_;
+    ExperimentController experiments_;
 };
 
 } // namespace motelens

@@ -113,6 +113,7 @@ Topology Census::topology(const Site& site) const {
         nodes.ids.insert(std::ranges::upper_bound(nodes.ids, sink), sink);
     topology.sink = *nodes.find(sink);
     std::vector<DirectedLink> links;
+    links.reserve(pairs.size());
     for (const auto& [from, to] : pairs)
         links.push_back({*nodes.find(from), {*nodes.find(to)}});
     topology.links = Links(nodes.size(), links);

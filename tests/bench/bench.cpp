@@ -95,7 +95,8 @@ int main(int argc, char** argv) {
                                         {"window", &window},
                                         {"serial", &serial},
                                         {"substrate", &joins},
-                                        {"overlays", &overlays}}) {
+                                        {"overlays", &overlays},
+                                        {"sweeps", &sweeps}}) {
             if (wanted.isEmpty() || wanted.contains(name))
                 run();
         }

@@ -40,6 +40,7 @@ void window();
 void serial();
 void joins();
 void overlays();
+void sweeps();
 
 /// A line of a process's status, such as VmRSS. Linux only; 0 elsewhere.
 double megabytesOf(const QString& process, const QByteArray& key);
