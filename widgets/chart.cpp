@@ -14,6 +14,7 @@
 #include <QRubberBand>
 #include <QToolTip>
 #include <QVBoxLayout>
+#include <fmt/format.h>
 
 namespace motelens {
 namespace {
@@ -83,6 +84,8 @@ Drawing drawingOf(const ChartData& data, const PictureFormat& format) {
 
 ChartData transmissionChart(const std::vector<Summary>& runs) {
     ChartData data{"Transmissions by strategy", "Strategy (total)", "Transmissions in the whole run (frames)"};
+    if (!runs.empty() && runs.front().leastFrames)
+        data.categoryTitle = fmt::format("Strategy (total; the lower bound is {})", grouped(*runs.front().leastFrames));
     for (const Summary& run : runs)
         data.categories.push_back(run.setup->mainStage().used->name);
     for (std::size_t index = 0; index < trafficNames.size(); ++index) {

@@ -4,6 +4,7 @@
 #include "io/pcap_writer.h"
 #include "io/result_files.h"
 #include "run/explain.h"
+#include "run/lower_bound.h"
 
 namespace motelens::commands {
 
@@ -33,15 +34,18 @@ void run(const QStringList& arguments) {
         capture.emplace(line.required("pcap"), setup);
     Run run(setup, line.has("out"), capture ? &*capture : nullptr);
     std::optional<LifeStudy> life;
+    std::optional<std::uint64_t> leastFrames;
     {
         ProgressLine progress;
         run.finish(progress.of("Simulating"));
         if (capture)
             capture->commit();
+        leastFrames = lowerBound(*setup, progress.of("Finding the lower bound"));
         if (line.has("to-death") || setup->scenario.lifetime.run)
             life = studyLife(*setup, progress.of("Running to death"));
         if (line.has("out"))
-            writeResultFiles(line.value("out"), run.simulation, run.results, progress.of("Writing rows"), life);
+            writeResultFiles(line.value("out"), run.simulation, run.results, progress.of("Writing rows"), life,
+                             leastFrames);
         if (line.has("missing")) {
             History history(setup);
             history.seek(run.simulation.moment(), progress.of("Tracing"));
@@ -51,6 +55,7 @@ void run(const QStringList& arguments) {
     }
     Summary summary = summarise(run.simulation, run.results);
     summary.life = life;
+    summary.leastFrames = leastFrames;
     print(line.has("json") ? summaryJson(summary) : summaryText(summary));
 }
 
@@ -60,7 +65,9 @@ void explain(const QStringList& arguments) {
     if (!line.parse(arguments))
         return;
     const auto setup = Loader().setup(line.scenario());
-    print(explainPlan(*setup) + '\n' + explainCost(*setup));
+    const std::string candidates = explainCandidates(*setup);
+    print(explainPlan(*setup) + '\n' + explainCost(*setup) + (candidates.empty() ? "" : '\n' + candidates) + '\n' +
+          explainBound(lowerBound(*setup).value()));
 }
 
 } // namespace motelens::commands

@@ -5,6 +5,7 @@
 #include "io/pcap_writer.h"
 #include "io/recording.h"
 #include "io/result_files.h"
+#include "run/lower_bound.h"
 #include "widgets/canvas/canvas.h"
 #include "widgets/chart.h"
 #include "widgets/dialogs/gallery_dialog.h"
@@ -99,7 +100,8 @@ void FileController::addExports() {
     QAction* results = add("Results of the Whole Run", {}, [=](const std::string& path) {
         inForeground(path, [&](const auto& setup, const KeepGoing& keepGoing) {
             if (Run run(setup, true); run.finish(keepGoing))
-                writeResultFiles(path, run.simulation, run.results, keepGoing);
+                writeResultFiles(path, run.simulation, run.results, keepGoing, {},
+                                 lowerBound(run.simulation.setup(), keepGoing));
         });
     });
     QAction* frames = add("Frames of the Whole Run", "Packet capture (*.pcap)", [=](const std::string& path) {

@@ -2,6 +2,7 @@
 
 #include "run/comparison.h"
 #include "run/explain.h"
+#include "run/lower_bound.h"
 #include "run/narration.h"
 #include "run/packet.h"
 #include "widgets/canvas/canvas.h"
@@ -149,6 +150,15 @@ void Presenter::onLoaded(const std::shared_ptr<const Setup>& setup, const QStrin
                 updatePanels();
             }
         });
+        if (!summary)
+            return;
+        const auto leastFrames = lowerBound(*setup, keepGoing);
+        background_.reply([=, this] {
+            if (setup == setup_ && whole_) {
+                whole_->leastFrames = leastFrames;
+                updatePanels();
+            }
+        });
     });
 }
 
@@ -181,6 +191,8 @@ void Presenter::updatePanels() {
         findMissing();
     if (workspace_.chartPage->isVisible())
         compare(false);
+    if (workspace_.plan->isVisible())
+        priceCandidates();
 }
 
 void Presenter::inspectPacket(const std::shared_ptr<const EpochScript>& script, std::size_t line) {
@@ -218,6 +230,19 @@ void Presenter::findMissing() {
                 [this, upTo = epochName(snapshot_->frontier, snapshot_->setup())](const auto& missing) {
                     workspace_.missing->showRows(missing, upTo);
                 });
+}
+
+void Presenter::priceCandidates() {
+    if (!setup_ || !whole_ || !whole_->leastFrames || std::exchange(priced_, setup_) == setup_ ||
+        setup_->mainStage().text.empty())
+        return;
+    background_.post("plan", [this, setup = setup_, bound = *whole_->leastFrames](const KeepGoing& keepGoing) {
+        background_.reply([=, this, candidates = explainCandidates(*setup, keepGoing)] {
+            if (setup == setup_)
+                workspace_.plan->setPlainText(qt((candidates.empty() ? "" : candidates + '\n') + explainPlan(*setup) +
+                                                 '\n' + explainBound(bound)));
+        });
+    });
 }
 
 void Presenter::compare(bool asked) {

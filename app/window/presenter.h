@@ -28,6 +28,7 @@ private:
     void inspectPacket(const std::shared_ptr<const EpochScript>& script, std::size_t line);
     void inspectRow(const TracedRow& row, const Names& headings);
     void findMissing();
+    void priceCandidates();
     void compare(bool asked);
 
     const Workspace& workspace_;
@@ -38,8 +39,9 @@ private:
     std::optional<Summary> whole_;
     /// Whether the inspector follows the selected node, as opposed to showing a packet or a row.
     bool inspectsNode_ = true;
-    /// What the chart and the missing rows were last asked for.
+    /// What the chart, the candidate plans and the missing rows were last asked for.
     std::shared_ptr<const Setup> charted_;
+    std::shared_ptr<const Setup> priced_;
     std::tuple<std::shared_ptr<const Setup>, std::size_t, Epoch> missingFor_;
     /// Text is laid out less often than the canvas is drawn.
     QTimer panelsDue_;

@@ -170,6 +170,8 @@ std::string summaryJson(const Summary& summary) {
                                    {"completeness", summary.stageProgress[index].completeness()}});
     }
     object["queries"] = queries;
+    if (summary.leastFrames)
+        object["lower_bound"] = json(*summary.leastFrames);
     if (summary.life)
         object["life"] = lifeJson(*summary.life, topology);
     if (setup.deployment->trace())
@@ -202,7 +204,8 @@ void exportNetwork(const std::string& path, const Topology& topology) {
 }
 
 void writeResultFiles(const std::string& folder, const Simulation& simulation, Results& results,
-                      const KeepGoing& keepGoing, const std::optional<LifeStudy>& life) {
+                      const KeepGoing& keepGoing, const std::optional<LifeStudy>& life,
+                      std::optional<std::uint64_t> leastFrames) {
     constexpr std::uint64_t rowsAtOnce = 1 << 20;
     const std::uint64_t rows = results.progress().rows;
     if (rows > limits::rowsWritten)
@@ -243,6 +246,7 @@ void writeResultFiles(const std::string& folder, const Simulation& simulation, R
     writeNodes(folder + "/nodes.csv", simulation);
     Summary summary = summarise(simulation, results);
     summary.life = life;
+    summary.leastFrames = leastFrames;
     writeFile(folder + "/summary.json", summaryJson(summary));
 }
 

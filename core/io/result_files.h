@@ -10,7 +10,8 @@ std::string summaryJson(const Summary& summary);
 /// Writes results.csv, nodes.csv and summary.json, and partial.csv for an aggregate. `keepGoing` is asked now and then;
 /// if it says no, the folder's earlier files stay as they were.
 void writeResultFiles(const std::string& folder, const Simulation& simulation, Results& results,
-                      const KeepGoing& keepGoing = {}, const std::optional<LifeStudy>& life = {});
+                      const KeepGoing& keepGoing = {}, const std::optional<LifeStudy>& life = {},
+                      std::optional<std::uint64_t> leastFrames = {});
 
 void writeMissingRows(const std::string& path, const MissingRows& missing, const Setup& setup);
 

@@ -27,6 +27,9 @@ enum class RouteRepair { None, Tree, L1, L2, Ring };
 enum class RangeSummary { Interval, Histogram };
 enum class SlotTiming { Radio, Snee };
 enum class OverlayMode { Paper, Joint, Replan };
+enum class Objective { Frames, Busiest, Lifetime };
+enum class PlanKind { Collect, Filter, Band, Points };
+enum class Idea { Nothing, Hold, Dense, Tighten, Filter, Band, Points, Loosen, InPlace, Shape };
 
 using Numbers = std::vector<double>;
 using Names = std::vector<std::string>;
@@ -141,8 +144,17 @@ struct WorkloadSettings {
 
 struct QuerySettings {
     std::string text = "SELECT * FROM sensors";
-    std::string strategy = "tpsj";
+    std::string strategy = "auto";
     Epochs deadline{0};
+};
+
+struct AutoSettings {
+    Objective objective = Objective::Frames;
+    std::optional<PlanKind> plan;
+    Idea without = Idea::Nothing;
+    bool lend = false;
+
+    bool uses(Idea idea) const { return idea != without; }
 };
 
 struct TpsjSettings {
@@ -239,6 +251,7 @@ struct Scenario {
     std::vector<TableSettings> tables;
     std::vector<Constant> constants;
     QuerySettings query;
+    AutoSettings planner;
     TpsjSettings tpsj;
     SubstrateSettings substrate;
     SneeSettings snee;

@@ -11,14 +11,6 @@ constexpr std::array divisors{1.0, 100.0, 1e6};
 constexpr std::uint64_t rawDouble = 3;
 constexpr std::uint64_t nullNumber = 7;
 
-std::uint64_t zigzag(std::int64_t value) {
-    return (static_cast<std::uint64_t>(value) << 1) ^ static_cast<std::uint64_t>(value >> 63);
-}
-
-std::int64_t unzigzag(std::uint64_t code) {
-    return static_cast<std::int64_t>(code >> 1) ^ -static_cast<std::int64_t>(code & 1);
-}
-
 } // namespace
 
 void ByteWriter::count(std::uint64_t value) {

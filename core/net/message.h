@@ -23,15 +23,21 @@ enum class MessageKind : std::uint8_t {
     Routed,
     Repair,
     Image,
-    Activation
+    Activation,
+    Dense
 };
-inline constexpr std::array<std::string_view, 15> messageKindNames{
-    "beacon",  "depth report", "query", "catch-up", "tuples", "aggregate", "flooded",   "tree",
-    "summary", "search",       "reply", "routed",   "repair", "program",   "activation"};
+inline constexpr std::array<std::string_view, 16> messageKindNames{
+    "beacon",  "depth report", "query", "catch-up", "tuples", "aggregate", "flooded",    "tree",
+    "summary", "search",       "reply", "routed",   "repair", "program",   "activation", "dense"};
 
 /// Whether a strategy, and not the tree, gives the kind its meaning.
 constexpr bool isStrategys(MessageKind kind) {
-    return kind > MessageKind::Flood;
+    return kind > MessageKind::Flood && kind != MessageKind::Dense;
+}
+
+/// Whether it climbs the tree as part of a query's cargo.
+constexpr bool isCargo(MessageKind kind) {
+    return kind == MessageKind::Tuples || kind == MessageKind::Partials || kind == MessageKind::Dense;
 }
 
 /// What a frame is counted as.

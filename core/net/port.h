@@ -10,6 +10,9 @@
 
 namespace motelens {
 
+/// How a node chooses among equally good parents: by lowest id, by the most children so far, or by the fewest.
+enum class TreeShape : std::uint8_t { Plain, Gathered, Spread };
+
 /// What every mote of a deployment is programmed with. Nothing here says where any node is or whom it hears.
 struct MoteConfig {
     Schema schema;
@@ -25,6 +28,9 @@ struct MoteConfig {
     SubstrateSettings substrate;
     /// Time between the first query's dissemination and the first epoch, for its strategy's own set-up.
     Duration strategySetUp{};
+    TreeShape shape = TreeShape::Plain;
+    /// Bytes that the smallest mote has, if the scenario gives any a size.
+    std::optional<std::size_t> memory;
 };
 
 /// Each part of a program has its own. Timers cannot be cancelled: a part ignores one that it no longer needs.

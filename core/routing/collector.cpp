@@ -21,6 +21,11 @@ void Collector::load(Port& port, Tree& tree, std::shared_ptr<const Cargo> cargo)
     cargo_ = std::move(cargo);
     merges_ = cargo_->wave.slotted();
     share_ = port.random().unit();
+    introducedWith_ = noNode;
+}
+
+Time Collector::dueTime(const Tree& tree, Epoch epoch, double share) const {
+    return cargo_->wave.sendTime(epoch, tree.route() ? tree.route()->depth : cargo_->wave.treeDepth(), share);
 }
 
 Collector::Batch& Collector::batchFor(Port& port, const Tree& tree, Epoch epoch, bool own) {
@@ -30,8 +35,12 @@ Collector::Batch& Collector::batchFor(Port& port, const Tree& tree, Epoch epoch,
         return batch;
     const Wave& wave = cargo_->wave;
     const std::uint32_t depth = std::min(tree.route() ? tree.route()->depth : wave.treeDepth(), wave.treeDepth());
+    if (place != batches_.begin() && wave.carrier(std::prev(place)->first) == wave.carrier(epoch)) {
+        batch.due = std::prev(place)->second.due;
+        return batch;
+    }
     // Senders that collide in one epoch's slot should not meet again in the next.
-    batch.due = wave.sendTime(epoch, depth, merges_ && port.config().contended ? port.random().unit() : share_);
+    batch.due = dueTime(tree, epoch, merges_ && port.config().contended ? port.random().unit() : share_);
     if (batch.due < port.now()) {
         if (lateAt_ > port.now()) {
             batch.due = lateAt_;
@@ -46,6 +55,36 @@ Collector::Batch& Collector::batchFor(Port& port, const Tree& tree, Epoch epoch,
     return batch;
 }
 
+/// An old reading goes with this epoch's wave if that is still to come. One that nothing has called for may wait for
+/// the next, since the reading that it has just matched does.
+Collector::Batch& Collector::denseBatchFor(Port& port, const Tree& tree, Epoch epoch, bool own) {
+    const Wave& wave = cargo_->wave;
+    const Epoch next = wave.carrier(port.epoch());
+    const bool joinsNext = wave.carrier(epoch) < next && (next == port.epoch() || (own && !cargo_->twoWay)) &&
+                           dueTime(tree, next, share_) >= port.now();
+    Batch& batch = batchFor(port, tree, joinsNext ? next : wave.carrier(epoch), own);
+    if (isUnknown(tree))
+        batch.bundle.introductions.push_back(introduction(port, tree));
+    return batch;
+}
+
+Introduction Collector::introduction(const Port& port, const Tree& tree) {
+    introducedWith_ = tree.parent();
+    Introduction made{port.self(), nodeOf(port.constants()), tree.parent() == noNode ? port.self() : tree.parent()};
+    for (const Neighbour& each : tree.neighbours().entries()) {
+        if (cargo_->introducing == Introducing::Neighbours && each.failures == 0 &&
+            each.linkCost < NeighbourTable::hopCost * 3 / 2)
+            made.neighbours.push_back(each.node);
+    }
+    return made;
+}
+
+void Collector::reportFault(Port& port, const Tree& tree, NodeIndex suspect) {
+    Introduction word = introduction(port, tree);
+    word.fault = suspect;
+    denseBatchFor(port, tree, port.epoch(), true).bundle.introductions.push_back(std::move(word));
+}
+
 void Collector::sendIfOverfull(Port& port, Tree& tree, Batch& batch) {
     const MoteConfig& config = port.config();
     const auto half = static_cast<std::size_t>(config.tree.buffer + 1) / 2;
@@ -56,7 +95,10 @@ void Collector::sendIfOverfull(Port& port, Tree& tree, Batch& batch) {
 }
 
 void Collector::submit(Port& port, Tree& tree, RowView reading, Sides sides) {
-    Batch& batch = batchFor(port, tree, epochOf(reading), true);
+    Batch& batch = cargo_->dense ? denseBatchFor(port, tree, epochOf(reading), true)
+                                 : batchFor(port, tree, epochOf(reading), true);
+    if (cargo_->isDense)
+        return cargo_->dense->add(batch.bundle, reading, sides);
     if (cargo_->aggregator)
         return cargo_->aggregator->add(batch.groups, {reading.data()});
     batch.tuples.reserve(cargo_->tuples.size());
@@ -64,7 +106,21 @@ void Collector::submit(Port& port, Tree& tree, RowView reading, Sides sides) {
     cargo_->tuples.write(out, reading, sides);
 }
 
+/// A full frame goes on as it is, so a relay keeps and decodes only what is left over.
+void Collector::receiveDense(Port& port, Tree& tree, const Envelope& envelope, ByteView message) {
+    const bool goesOn = !merges_ || cargo_->dense->isFull(message, port.config().payload);
+    if (goesOn)
+        offer(port, tree, envelope, message);
+    if (goesOn && !isUnknown(tree))
+        return;
+    Batch& batch = denseBatchFor(port, tree, epochOfRecord(message, port.epoch()), false);
+    if (!goesOn)
+        cargo_->dense->unpack(message, port.epoch(), batch.bundle);
+}
+
 void Collector::receive(Port& port, Tree& tree, const Envelope& envelope, ByteView message) {
+    if (envelope.kind == MessageKind::Dense && cargo_ && envelope.query == cargo_->number)
+        return receiveDense(port, tree, envelope, message);
     if (!merges_ || envelope.query != cargo_->number)
         return offer(port, tree, envelope, message);
     std::vector<Value> key;
@@ -82,14 +138,25 @@ void Collector::receive(Port& port, Tree& tree, const Envelope& envelope, ByteVi
 }
 
 template <class Send>
-void Collector::pack(const MoteConfig& config, Time dueBy, Send send) const {
+void Collector::pack(const Port& port, Time dueBy, Send send) const {
+    const MoteConfig& config = port.config();
     const Envelope envelope{.kind = cargo_->aggregator ? MessageKind::Partials : MessageKind::Tuples,
                             .query = cargo_->number};
     Packer packer(config, [&](ByteView message) { send(envelope, message); });
     Bytes record;
+    const Bundle* bundle = nullptr;
+    Bundle several;
     for (const auto& [epoch, batch] : batches_) {
         if (batch.due > dueBy)
             continue;
+        if (bundle && !batch.bundle.empty()) {
+            if (bundle != &several)
+                several = *bundle;
+            several.append(batch.bundle);
+            bundle = &several;
+        } else if (!batch.bundle.empty()) {
+            bundle = &batch.bundle;
+        }
         packer.addEach(batch.tuples, cargo_->tuples.size());
         for (const auto& [key, group] : batch.groups) {
             record.clear();
@@ -100,11 +167,14 @@ void Collector::pack(const MoteConfig& config, Time dueBy, Send send) const {
         }
     }
     packer.finish();
+    if (bundle)
+        cargo_->dense->pack(*bundle, port.epoch(), config.payload, [&](ByteView message) {
+            send({.kind = MessageKind::Dense, .query = cargo_->number}, message);
+        });
 }
 
 void Collector::flush(Port& port, Tree& tree, Time dueBy) {
-    pack(port.config(), dueBy,
-         [&](const Envelope& envelope, ByteView message) { offer(port, tree, envelope, message); });
+    pack(port, dueBy, [&](const Envelope& envelope, ByteView message) { offer(port, tree, envelope, message); });
     std::erase_if(batches_, [&](const auto& batch) { return batch.second.due <= dueBy; });
 }
 
@@ -123,7 +193,7 @@ void Collector::hold(Port& port, const Envelope& envelope, ByteView message) {
     const MoteConfig& config = port.config();
     const Epoch epoch = epochOfRecord(message, port.epoch());
     Held* last = held_.empty() ? nullptr : &held_.back();
-    if (config.merge && last && last->envelope.query == envelope.query &&
+    if (config.merge && last && last->envelope.query == envelope.query && last->envelope.kind == envelope.kind &&
         last->message.size() + message.size() <= config.payload) {
         ByteWriter(last->message).append(message);
         last->oldest = std::min(last->oldest, epoch);
@@ -160,6 +230,8 @@ std::size_t Collector::memory() const {
     std::size_t bytes = heldBytes_;
     for (const auto& [epoch, batch] : batches_) {
         bytes += batch.tuples.size();
+        if (cargo_->dense)
+            bytes += cargo_->dense->count(batch.bundle) * cargo_->tuples.size();
         if (const auto& aggregator = cargo_->aggregator)
             bytes +=
                 batch.groups.size() * groupFieldBytes * (1 + aggregator->keys().size() + aggregator->calls().size());
@@ -174,7 +246,7 @@ void Collector::reportLoss(Port& port) const {
     for (const Held& held : held_)
         lose(held.envelope, held.message);
     if (cargo_)
-        pack(port.config(), never, lose);
+        pack(port, never, lose);
 }
 
 } // namespace motelens

@@ -1,12 +1,16 @@
 #pragma once
 
 #include "net/codec.h"
+#include "net/dense_format.h"
 #include "routing/tree.h"
 #include "routing/wave.h"
 
 #include <list>
 
 namespace motelens {
+
+/// What a node tells the sink of its place, when it first has something to send and when its parent changes.
+enum class Introducing : std::uint8_t { Nothing, Parent, Neighbours };
 
 /// What a query sends up the tree, and when.
 struct Cargo {
@@ -17,6 +21,12 @@ struct Cargo {
     std::optional<Aggregator> aggregator;
     std::optional<PartialFormat> partials;
     Wave wave;
+    /// Set for introductions, and for tuples too if `isDense`.
+    std::optional<DenseFormat> dense;
+    bool isDense = false;
+    Introducing introducing = Introducing::Nothing;
+    /// Whether the sink, or other nodes, send something down or across between waves.
+    bool twoWay = false;
 };
 
 /// Puts records into messages: as many as fit a frame where merging is on, else one each. No record is split.
@@ -59,6 +69,8 @@ public:
     void load(Port& port, Tree& tree, std::shared_ptr<const Cargo> cargo);
 
     void submit(Port& port, Tree& tree, RowView reading, Sides sides);
+    /// Tells the sink that the node could not do as it asked.
+    void reportFault(Port& port, const Tree& tree, NodeIndex suspect);
     void receive(Port& port, Tree& tree, const Envelope& envelope, ByteView message);
     void onReturned(Port& port, const Returned& message);
     void onTimer(Port& port, Tree& tree);
@@ -76,6 +88,7 @@ private:
         Time due;
         Bytes tuples;
         Groups groups;
+        Bundle bundle;
     };
 
     struct Held {
@@ -85,15 +98,25 @@ private:
     };
 
     Batch& batchFor(Port& port, const Tree& tree, Epoch epoch, bool own);
+    Batch& denseBatchFor(Port& port, const Tree& tree, Epoch epoch, bool own);
+    void receiveDense(Port& port, Tree& tree, const Envelope& envelope, ByteView message);
+    Introduction introduction(const Port& port, const Tree& tree);
+    bool isUnknown(const Tree& tree) const {
+        return cargo_->introducing != Introducing::Nothing && tree.parent() != introducedWith_ &&
+               tree.parent() != noNode;
+    }
+    Time dueTime(const Tree& tree, Epoch epoch, double share) const;
     void flush(Port& port, Tree& tree, Time dueBy);
     void sendIfOverfull(Port& port, Tree& tree, Batch& batch);
     template <class Send>
-    void pack(const MoteConfig& config, Time dueBy, Send send) const;
+    void pack(const Port& port, Time dueBy, Send send) const;
     void offer(Port& port, Tree& tree, const Envelope& envelope, ByteView message);
     void hold(Port& port, const Envelope& envelope, ByteView message);
 
     std::shared_ptr<const Cargo> cargo_;
     bool merges_ = false;
+    /// The parent that the sink knows of.
+    NodeIndex introducedWith_ = noNode;
     /// The node's own place in the epoch, where there are no slots.
     double share_ = 0;
     std::list<Held> held_;

@@ -52,6 +52,11 @@ void NeighbourTable::fail(NodeIndex node) {
     }
 }
 
+void NeighbourTable::addFollowers(NodeIndex node, std::uint64_t count) {
+    if (const auto known = std::ranges::find(entries_, node, &Neighbour::node); known != entries_.end())
+        known->followers = static_cast<std::uint16_t>(std::min<std::uint64_t>(known->followers + count, 0xffff));
+}
+
 void NeighbourTable::forgetRoutes() {
     for (Neighbour& neighbour : entries_)
         neighbour.usable = false;

@@ -13,6 +13,8 @@ struct Neighbour {
     std::uint8_t failures = 0;
     /// False if it has no route, routes through us, or has not been heard since it failed.
     bool usable = false;
+    /// Nodes that have been overheard to take it as their parent, with their descendants.
+    std::uint16_t followers = 0;
 
     Route through() const { return {route.depth + 1, route.cost + linkCost}; }
     /// The cost that candidates are compared by, in which a link that has failed before counts for more.
@@ -35,6 +37,7 @@ public:
     void hear(NodeIndex node, const std::optional<Route>& route, float quality, NodeIndex parent, bool byHops);
     void fail(NodeIndex node);
     void forgetRoutes();
+    void addFollowers(NodeIndex node, std::uint64_t count);
     /// The best usable neighbour whose own route is no deeper and no dearer than `limit`; the lowest id among equals.
     const Neighbour* best(Route limit, bool byHops) const;
 

@@ -1,5 +1,6 @@
 #include "routing/tree.h"
 
+#include <ranges>
 #include <utility>
 
 namespace motelens {
@@ -152,16 +153,44 @@ void Tree::sendBeacon(Port& port, bool toAll) {
 
 void Tree::sendReport(Port& port) {
     Bytes report;
-    ByteWriter(report).count(deepest());
+    ByteWriter out(report);
+    out.count(deepest());
+    if (port.config().shape != TreeShape::Plain && !reported_) {
+        out.count(descendants_ + 1);
+        out.count(relays());
+    }
     reported_ = sendUp(port, MessageKind::Report, Traffic::Setup, report);
+}
+
+/// In a shaped tree a node picks among its best parents as it reports, by the reports that it has overheard. Those with
+/// the least choice go first.
+void Tree::onReportDue(Port& port) {
+    reportAt_ = never;
+    const TreeShape shape = port.config().shape;
+    if (shape == TreeShape::Plain || !route_)
+        return sendReport(port);
+    auto choices =
+        neighbours_.entries() | std::views::filter([this](const Neighbour& each) { return isAsGoodAsParent(each); });
+    if (!std::exchange(hasTurn_, true)) {
+        constexpr std::int64_t turns = 4;
+        const Duration share = SetUpTimetable(port.config()).step() * 3 / 4 / turns;
+        reportAt_ = within(
+            port, port.now() + (std::clamp<std::int64_t>(std::ranges::distance(choices), 1, turns) - 1) * share, share);
+        return port.setTimer(Timer::Report, reportAt_);
+    }
+    const auto best = std::ranges::max_element(choices, {}, [shape](const Neighbour& each) {
+        return std::pair(shape == TreeShape::Gathered ? +each.followers : -each.followers, mix(raw(each.node)));
+    });
+    if (best != choices.end() && best->node != parent_)
+        port.report(event::ParentChanged{port.self(), std::exchange(parent_, best->node), best->node, route_->depth});
+    sendReport(port);
 }
 
 void Tree::onTimer(Port& port, Timer timer) {
     if (timer == Timer::Heartbeat && isSilent(port)) {
         sendBeacon(port, false);
     } else if (timer == Timer::Report && port.now() >= reportAt_) {
-        reportAt_ = never;
-        sendReport(port);
+        onReportDue(port);
     } else if (timer == Timer::Beacon && port.now() >= beaconAt_) {
         beaconAt_ = never;
         sendBeacon(port, std::exchange(beaconToAll_, false));
@@ -187,9 +216,17 @@ void Tree::onBeacon(Port& port, const Incoming& message, const Beacon& beacon) {
 }
 
 void Tree::onReport(Port& port, const Incoming& message) {
+    ByteReader in(message.payload);
+    const auto next = [&] {
+        return static_cast<std::uint32_t>(std::min<std::uint64_t>(in.count(), port.config().nodeCount));
+    };
+    const std::uint32_t depth = next();
+    const std::uint32_t nodes = in.done() ? 0 : next();
+    if (message.envelope.to != port.self())
+        return neighbours_.addFollowers(message.envelope.to, nodes);
     onChildFrame(port, message);
-    const auto depth = static_cast<std::uint32_t>(
-        std::min<std::uint64_t>(ByteReader(message.payload).count(), port.config().nodeCount));
+    descendants_ += nodes;
+    relaysBelow_ += in.done() ? 0 : next();
     if (depth <= deepest())
         return;
     deepest_ = depth;
@@ -252,7 +289,8 @@ void Tree::setRoute(Port& port, const Neighbour* parent) {
     }
     const SetUpTimetable timetable(port.config());
     if (inSetUp(port) && !reported_ && route_ != oldRoute) {
-        reportAt_ = within(port, std::max(port.now(), timetable.reportsOf(route_->depth)), timetable.step() * 3 / 4);
+        const Duration spread = port.config().shape == TreeShape::Plain ? timetable.step() * 3 / 4 : Duration();
+        reportAt_ = within(port, std::max(port.now(), timetable.reportsOf(route_->depth)), spread);
         port.setTimer(Timer::Report, reportAt_);
     }
     if (!isGrowing(port)) {

@@ -47,6 +47,8 @@ public:
     /// The greatest depth in this node's subtree, once set-up has reported it.
     std::uint32_t deepest() const { return std::max(deepest_, route_ ? route_->depth : 0); }
     bool hasChildren(const Port& port) const;
+    /// The nodes of its subtree that pass bulletins on, itself included. Only a shaped tree counts them.
+    std::uint32_t relays() const { return relaysBelow_ + (descendants_ > 0 ? 1 : 0); }
 
     void setVersion(std::uint64_t version) { version_ = version; }
     /// Sets the depth limit from the depth of the first tree.
@@ -58,7 +60,7 @@ public:
         if (congestion_.isOn() && traffic == Traffic::Data && parent_ != noNode)
             return sendAround(port, {parent_, kind, traffic, check(route_->depth), false, persistent, query}, payload);
         if (parent_ == noNode ||
-            !port.send({parent_, kind, traffic, check(route_->depth), kind == MessageKind::Beacon, persistent, query},
+            !port.send({parent_, kind, traffic, check(route_->depth), isOverheard(port, kind), persistent, query},
                        payload))
             return false;
         lastSpoke_ = port.epoch();
@@ -86,12 +88,20 @@ public:
 
 private:
     std::uint8_t check(std::uint32_t depth) const { return (depth + 37 * version_) % Envelope::checkValues; }
+    static bool isOverheard(const Port& port, MessageKind kind) {
+        return kind == MessageKind::Beacon || (kind == MessageKind::Report && port.config().shape != TreeShape::Plain);
+    }
+
     void correctChildren(Port& port);
     /// To the parent or another neighbour at its depth, unless all of those are congested.
     bool sendAround(Port& port, Envelope envelope, ByteView payload);
     void scheduleBeacon(Port& port, Time at, bool toAll);
     void sendBeacon(Port& port, bool toAll);
     void sendReport(Port& port);
+    void onReportDue(Port& port);
+    bool isAsGoodAsParent(const Neighbour& neighbour) const {
+        return neighbour.usable && neighbour.through() == route_;
+    }
     void reconsider(Port& port);
     void setRoute(Port& port, const Neighbour* parent);
     bool isSilent(const Port& port) const;
@@ -106,7 +116,10 @@ private:
     NeighbourTable neighbours_;
     std::uint32_t depthLimit_ = 0;
     std::uint32_t deepest_ = 0;
+    std::uint32_t descendants_ = 0;
+    std::uint32_t relaysBelow_ = 0;
     bool reported_ = false;
+    bool hasTurn_ = false;
     bool beaconToAll_ = false;
     std::uint8_t beaconRepeats_ = 0;
     /// Requests for a parent since it last kept one for a whole epoch.

@@ -8,8 +8,9 @@ constexpr int leastSlotHops = 24;
 
 } // namespace
 
-Wave::Wave(const MoteConfig& config, std::uint32_t treeDepth, bool slotted, bool leavesRoom)
-    : calendar_(config.calendar), treeDepth_(std::max(treeDepth, 1U)), slotted_(slotted), gather_(4 * config.hop) {
+Wave::Wave(const MoteConfig& config, std::uint32_t treeDepth, bool slotted, bool leavesRoom, Holding holding)
+    : calendar_(config.calendar), holding_(holding), treeDepth_(std::max(treeDepth, 1U)), slotted_(slotted),
+      gather_(4 * config.hop) {
     const Duration period = calendar_.period;
     const bool wholeEpoch = config.contended && !leavesRoom;
     lead_ = wholeEpoch ? Duration() : period / 8;
@@ -22,12 +23,21 @@ Wave::Wave(const MoteConfig& config, std::uint32_t treeDepth, bool slotted, bool
         length_ = lead_ + span_ + (treeDepth_ + 1) * gather_;
     }
     patience_ = config.contended ? 2 * length_ + period / 2 : scaled(period, 0.98);
+    // A slow wave, and what follows it, uses up part of the deadline.
+    if (config.contended)
+        holding_.span = std::max(holding_.span - calendar_.covering(patience_ + length_), Epochs(1));
+}
+
+Epoch Wave::laterCarrier(Epoch epoch) const {
+    const Epoch last =
+        holding_.from.previous() + span() * (std::max(epoch - holding_.from, Epochs(0)).count() / span().count() + 1);
+    return epoch <= holding_.until ? std::min(last, holding_.until) : last;
 }
 
 Time Wave::sendTime(Epoch epoch, std::uint32_t depth, double share) const {
     if (!slotted_)
-        return start(epoch) + scaled(span_, share);
-    return start(epoch) + slot_ * (treeDepth_ - std::min(depth, treeDepth_)) + scaled(spread_, share);
+        return start(carrier(epoch)) + scaled(span_, share);
+    return start(carrier(epoch)) + slot_ * (treeDepth_ - std::min(depth, treeDepth_)) + scaled(spread_, share);
 }
 
 } // namespace motelens

@@ -1,4 +1,5 @@
 #include "run/comparison.h"
+#include "run/lower_bound.h"
 
 namespace motelens {
 
@@ -22,6 +23,7 @@ std::optional<Summary> runToEnd(const std::shared_ptr<const Setup>& setup, const
 std::vector<Summary> compareStrategies(const Setup& setup, const KeepGoing& keepGoing) {
     std::vector<Summary> summaries;
     double before = 0;
+    const auto leastFrames = lowerBound(setup, [&](double) { return !keepGoing || keepGoing(0); });
     for (const std::string& name : strategyNames()) {
         const auto variant = underStrategy(setup, name);
         const auto overall = [&](double done) {
@@ -32,6 +34,7 @@ std::vector<Summary> compareStrategies(const Setup& setup, const KeepGoing& keep
             if (!summary)
                 return {};
             summaries.push_back(*summary);
+            summaries.back().leastFrames = leastFrames;
         }
         ++before;
     }

@@ -29,7 +29,8 @@ Bytes withChecksum(Bytes frame) {
 }
 
 bool holdsTuples(const Envelope& envelope) {
-    return envelope.kind == MessageKind::Tuples || envelope.kind == MessageKind::Flood || isStrategys(envelope.kind);
+    return envelope.kind == MessageKind::Tuples || envelope.kind == MessageKind::Dense ||
+           envelope.kind == MessageKind::Flood || isStrategys(envelope.kind);
 }
 
 /// Calls `visit(origin, cells)` for each tuple or partial aggregate.
@@ -39,14 +40,26 @@ void forEachRecord(const Envelope& envelope, ByteView message, Epoch now, const 
     std::vector<Value> row(setup.deployment->schema().columns.size(), null);
     std::vector<Value> cells;
     Group group;
+    const auto visitTuple = [&] {
+        cells = {row[raw(column::ts)], row[raw(column::id)]};
+        for (const ColumnIndex index : query.tuples.columns())
+            cells.push_back(row[raw(index)]);
+        visit(Origin{epochOf(row), nodeOf(row)}, cells);
+    };
+    if (envelope.kind == MessageKind::Dense) {
+        Bundle bundle;
+        query.dense->unpack(message, now, bundle);
+        for (std::size_t index = 0; index < query.dense->count(bundle); ++index) {
+            query.readTuple(bundle, index, row);
+            visitTuple();
+        }
+        return;
+    }
     const Bytes carried = query.tuplesIn(envelope.kind, message);
     for (ByteReader in(isStrategys(envelope.kind) ? carried : message); !in.done();) {
         if (holdsTuples(envelope)) {
             query.tuples.read(in, now, row);
-            cells = {row[raw(column::ts)], row[raw(column::id)]};
-            for (const ColumnIndex index : query.tuples.columns())
-                cells.push_back(row[raw(index)]);
-            visit(Origin{epochOf(row), nodeOf(row)}, cells);
+            visitTuple();
         } else {
             const Epoch epoch = query.partials->read(in, now, row, group);
             cells = query.aggregator->finish(epoch, row, group);

@@ -152,6 +152,8 @@ std::string summaryText(const Summary& summary) {
     line("Delay",
          fmt::format("{:.2f} epochs on average, {:.2f} at most", summary.meanDelayEpochs, summary.mostDelayEpochs));
     line("Frames", breakdown(summary.totals.frames, trafficNames, true));
+    if (summary.leastFrames)
+        line("Lower bound", counted(*summary.leastFrames, "frame") + ", for any strategy with no failures");
     line("Busiest",
          fmt::format("{}, with {}", topology.nameOf(summary.busiestNode), counted(summary.busiestFrames, "frame")));
     if (summary.totals.missed.total() > 0)

@@ -44,6 +44,8 @@ struct Summary {
     NamedCounts strategyCounts;
     /// Where the scenario asks for a run to the network's death, and that has been made.
     std::optional<LifeStudy> life;
+    /// See `lowerBound`, where that has been worked out.
+    std::optional<std::uint64_t> leastFrames;
 
     std::uint64_t count(std::string_view name) const;
 };

@@ -22,6 +22,11 @@ std::any decodeQuery(ByteView bulletin, const MoteConfig& config) {
     return std::shared_ptr<const NodeQuery>(query);
 }
 
+void lendCarriage(Stage& stage, const Scenario& scenario, const MoteConfig& config) {
+    if (scenario.planner.lend && !stage.used->compiler && stage.used->name != "auto")
+        stage.network.query->carryCheaply(scenario, config);
+}
+
 void fallBack(Stage& stage, std::string reason, const Scenario& scenario, const MoteConfig& config) {
     stage.fallbackReason = std::move(reason);
     stage.used = find("naive");
@@ -89,21 +94,27 @@ std::shared_ptr<const Firmware> install(const Scenario& scenario, const std::sha
     if (!asked)
         scenario.reject("query.strategy", fmt::format("unknown strategy {}{}", inQuotes(scenario.query.strategy),
                                                       suggestion(scenario.query.strategy, strategyNames())));
+    auto programmed = std::make_shared<MoteConfig>(*config);
+    if (memory)
+        programmed->memory = static_cast<std::size_t>(*memory);
     for (Stage& stage : stages) {
         stage.asked = stage.text.empty() ? find("naive") : asked;
-        planStage(stage, scenario, *config, memory, deployment);
+        planStage(stage, scenario, *programmed, memory, deployment);
     }
     const bool ownPrograms = keepsOwnPrograms(stages, scenario, *config);
     std::vector<SinkQuery> queries;
     for (Stage& stage : stages) {
         stage.network.query->number = static_cast<std::uint8_t>(queries.size());
         stage.network.query->from = stage.from;
+        stage.network.query->until = stage.to;
+        lendCarriage(stage, scenario, *config);
         queries.push_back({static_cast<std::uint8_t>(stage.used - strategies().data()), stage.plan, stage.network});
     }
     if (ownPrograms)
         return std::make_shared<Firmware>(asked->compiler->firmware(config, stages));
-    auto programmed = std::make_shared<MoteConfig>(*config);
     programmed->strategySetUp = stages.front().network.setUpTime;
+    for (const Stage& stage : stages)
+        programmed->shape = std::max(programmed->shape, stage.network.shape);
     return std::make_shared<Firmware>(Firmware{programmed, TreeProgram(decodeQuery),
                                                SinkProgram(decodeQuery, std::move(queries)),
                                                SetUpTimetable(*programmed).length(), sensedColumns(stages).size()});

@@ -1,5 +1,6 @@
 #include "strategies/registry.h"
 
+#include "strategies/auto/auto.h"
 #include "strategies/flooding/flooding.h"
 #include "strategies/shipping/shipping.h"
 #include "strategies/snee/snee.h"
@@ -11,7 +12,7 @@ namespace motelens {
 const std::vector<Strategy>& strategies() {
     static const std::vector<Strategy> all{
         centralizedStrategy(), naiveStrategy(), floodingStrategy(), tpsjStrategy(), baseStrategy(),
-        yang07Strategy(),      ghtStrategy(),   innetStrategy(),    sneeStrategy(),
+        yang07Strategy(),      ghtStrategy(),   innetStrategy(),    sneeStrategy(), autoStrategy(),
     };
     return all;
 }

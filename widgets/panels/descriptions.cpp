@@ -35,6 +35,7 @@ std::vector<StateTable> costTables(const NetworkView& now, const Summary* whole)
     for (std::size_t kind = 0; kind < trafficNames.size(); ++kind)
         add(fmt::format("\u00a0\u00a0{}", trafficNames.at(kind)),
             [kind](auto&, const NetworkCounters& totals, auto) { return grouped(totals.frames.counts.at(kind)); });
+    table.rows.push_back({"Lower bound", "", whole && whole->leastFrames ? grouped(*whole->leastFrames) : "\u2026"});
     if ((whole ? whole->totals : now.totals).dropped.total() > 0)
         add("Dropped", [](auto&, const NetworkCounters& totals, auto) { return grouped(totals.dropped.total()); });
     add("Energy", [](auto&, auto&, Joules energy) { return fmt::format("{:.4g} J", energy.count()); });

@@ -6,17 +6,19 @@
 
 namespace motelens {
 
+ReadingTable::ReadingTable(const NodeQuery& query, Epochs length, Sides awaited)
+    : awaited_(awaited), tuples_(static_cast<std::size_t>(length.count()) * query.tuples.size()),
+      states_(static_cast<std::size_t>(length.count())) {}
+
 ReadingTable::ReadingTable(const TriggeredQuery& query, const MoteConfig& config)
-    : states_(static_cast<std::size_t>(query.tableLength(config, query.wave.lag()).count())) {
-    tuples_.resize(states_.size() * query.tuples.size());
-}
+    : ReadingTable(query, query.tableLength(config, query.wave.lag()), Sides::only(other(query.trigger))) {}
 
 std::size_t ReadingTable::slotOf(Epoch epoch) const {
     const std::int64_t slot = epoch.number() % length().count();
     return static_cast<std::size_t>(slot < 0 ? slot + length().count() : slot);
 }
 
-void ReadingTable::store(const TriggeredQuery& query, RowView reading, Sides sides, bool sent) {
+void ReadingTable::store(const NodeQuery& query, RowView reading, Sides sides, bool sent) {
     const Epoch epoch = epochOf(reading);
     const Epoch previous = newest_.value_or(epoch.previous());
     for (Epoch next = previous.next(); next <= std::min(epoch, previous + length()); next = next.next()) {
@@ -24,7 +26,7 @@ void ReadingTable::store(const TriggeredQuery& query, RowView reading, Sides sid
             evicted_ = {evicted_ ? evicted_->first : next - length(), next - length()};
     }
     newest_ = epoch;
-    states_[slotOf(epoch)] = sent ? State::Sent : sides.has(other(query.trigger)) ? State::Kept : State::Irrelevant;
+    states_[slotOf(epoch)] = sent ? State::Sent : (sides.bits & awaited_.bits) != 0 ? State::Kept : State::Irrelevant;
     // Written at the end and moved into place, since the codec only appends.
     const std::size_t end = tuples_.size();
     ByteWriter out(tuples_);
@@ -33,13 +35,13 @@ void ReadingTable::store(const TriggeredQuery& query, RowView reading, Sides sid
     tuples_.resize(end);
 }
 
-Sides ReadingTable::load(const TriggeredQuery& query, Epoch epoch, std::vector<Value>& row) const {
+Sides ReadingTable::load(const NodeQuery& query, Epoch epoch, std::vector<Value>& row) const {
     ByteReader in(ByteView(tuples_).subspan(slotOf(epoch) * query.tuples.size()));
     return query.readTuple(in, epoch, row);
 }
 
-void ReadingTable::sendMatches(Port& port, TreeProgram& program, const TriggeredQuery& query, Epoch from, Epoch to,
-                               const std::function<bool(RowView)>& matches) {
+void ReadingTable::sendMatches(Port& port, TreeProgram& program, const NodeQuery& query, Epoch from, Epoch to,
+                               const std::function<bool(RowView, Sides)>& matches) {
     if (!newest_ || from > *newest_)
         return;
     if (evicted_ && from <= evicted_->second && to >= evicted_->first) {
@@ -54,14 +56,14 @@ void ReadingTable::sendMatches(Port& port, TreeProgram& program, const Triggered
         if (states_[slotOf(epoch)] != State::Kept)
             continue;
         const Sides sides = load(query, epoch, row);
-        if (matches(row)) {
+        if (matches(row, sides)) {
             states_[slotOf(epoch)] = State::Sent;
             program.submit(port, row, sides);
         }
     }
 }
 
-StateTable ReadingTable::describe(const TriggeredQuery& query, const Schema& schema) const {
+StateTable ReadingTable::describe(const NodeQuery& query, const Schema& schema) const {
     constexpr std::size_t mostShown = 200;
     StateTable table{"Reading table", {"epoch"}};
     for (const ColumnIndex index : query.tuples.columns())

@@ -43,11 +43,12 @@ void SinkProgram::onEpoch(Port& port) {
     task_->onEpoch(port, *this);
     const Wave& wave = query().wave;
     patience_ = std::max(patience_, wave.close(port.epoch()) - port.now());
-    if (query().twoWay && (port.sensing() || task_->busy()))
+    if (query().twoWay && (port.sensing() || task_->busy()) && wave.carrier(port.epoch()) == port.epoch())
         port.setTimer(Timer::Collected, wave.end(port.epoch()));
     if (!port.sensing() || query().isIdle())
         return;
-    port.setTimer(Timer::Wave, wave.start(port.epoch()) - Duration(1));
+    if (wave.carrier(port.epoch()) == port.epoch())
+        port.setTimer(Timer::Wave, wave.start(port.epoch()) - Duration(1));
     if ((*queries_)[query().number].plan->closesEpochs())
         port.setTimer(Timer::Close, open_[port.epoch()] = wave.close(port.epoch()));
 }
@@ -98,7 +99,32 @@ void SinkProgram::submit(Port& port, RowView reading, Sides sides) {
 }
 
 /// A node that missed a new query goes on with the old one for a while. What it sends of those epochs is of no use.
+bool SinkProgram::acceptSent(Port& port, std::size_t number, Sides sides) {
+    // A join point may return one of the sink's own readings, which it has already.
+    if (const RowView own = port.constants(); !own.empty() && nodeOf(own) == nodeOf(row_))
+        return true;
+    if (runsIn(number, epochOf(row_)))
+        accept(port, number, row_, sides);
+    return runsIn(number, epochOf(row_));
+}
+
+void SinkProgram::onBundle(Port& port, const Incoming& message) {
+    const std::size_t number = message.envelope.query;
+    const NodeQuery& cargo = *queries_->at(number).network.query;
+    bundle_.codes.clear();
+    bundle_.introductions.clear();
+    cargo.dense->unpack(message.payload, port.epoch(), bundle_);
+    if (number == query().number)
+        task_->onBundle(port, *this, bundle_, message.payload);
+    for (std::size_t index = 0; index < cargo.dense->count(bundle_); ++index) {
+        if (!acceptSent(port, number, cargo.readTuple(bundle_, index, row_)))
+            port.countDrop(DropCause::TooOld, message.envelope, {});
+    }
+}
+
 void SinkProgram::onData(Port& port, const Incoming& message) {
+    if (message.envelope.kind == MessageKind::Dense)
+        return onBundle(port, message);
     const std::size_t number = message.envelope.query;
     const NodeQuery& cargo = *queries_->at(number).network.query;
     std::vector<Value> key;
@@ -106,15 +132,8 @@ void SinkProgram::onData(Port& port, const Incoming& message) {
     for (ByteReader in(message.payload); !in.done();) {
         const ByteView rest = in.rest();
         if (message.envelope.kind == MessageKind::Tuples) {
-            const Sides sides = cargo.readTuple(in, port.epoch(), row_);
-            // A join point may return one of the sink's own readings, which it has already.
-            const RowView own = port.constants();
-            if (!own.empty() && nodeOf(own) == nodeOf(row_))
+            if (acceptSent(port, number, cargo.readTuple(in, port.epoch(), row_)))
                 continue;
-            if (runsIn(number, epochOf(row_))) {
-                accept(port, number, row_, sides);
-                continue;
-            }
         } else if (const Epoch epoch = cargo.partials->read(in, port.epoch(), key, group);
                    open_.contains(epoch) && runsIn(number, epoch)) {
             port.deliver(epoch, key, group);
@@ -127,6 +146,7 @@ void SinkProgram::onData(Port& port, const Incoming& message) {
 ProgramStatus SinkProgram::status() const {
     ProgramStatus status = TreeProgram::status();
     status.roundTrip = patience_;
+    status.cycle = hasQuery() ? query().wave.span() : Epochs(1);
     status.pending += open_.size() + (task_->busy() ? 1 : 0);
     return status;
 }

@@ -31,6 +31,9 @@ public:
 private:
     void onData(Port& port, const Incoming& message) override;
     void sendNextQuery(Port& port);
+    void onBundle(Port& port, const Incoming& message);
+    /// False if the reading in `row_` is of no use.
+    bool acceptSent(Port& port, std::size_t number, Sides sides);
     void accept(Port& port, std::size_t number, RowView reading, Sides sides);
     bool runsIn(std::size_t number, Epoch epoch) const;
     void closeDueEpochs(Port& port);
@@ -45,6 +48,7 @@ private:
     std::map<Epoch, Time> open_;
     Duration patience_{};
     std::vector<Value> row_;
+    Bundle bundle_;
 };
 
 } // namespace motelens

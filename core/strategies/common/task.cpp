@@ -5,6 +5,8 @@ namespace {
 
 enum Flag : std::uint8_t { CarriesSides = 1, Aggregates = 2, TwoWay = 4, FollowsAnother = 8 };
 constexpr int flagBits = 4;
+/// Frames are full long before this, and a node that fails loses all that it holds.
+constexpr Epochs longestHold{1000};
 
 } // namespace
 
@@ -17,9 +19,36 @@ Sides NodeQuery::sidesOf(RowView reading) const {
     return passed;
 }
 
-Sides NodeQuery::readTuple(ByteReader& in, Epoch now, std::span<Value> reading) const {
-    const Sides told = tuples.read(in, now, reading);
+Sides NodeQuery::sidesOfTuple(Sides told, RowView reading) const {
     return tuples.carriesSides() ? told : selections.size() == 1 ? Sides::only(Side::First) : sidesOf(reading);
+}
+
+Sides NodeQuery::readTuple(ByteReader& in, Epoch now, std::span<Value> reading) const {
+    return sidesOfTuple(tuples.read(in, now, reading), reading);
+}
+
+Sides NodeQuery::readTuple(const Bundle& bundle, std::size_t index, std::span<Value> reading) const {
+    return sidesOfTuple(dense->get(bundle, index, reading), reading);
+}
+
+void NodeQuery::carryCheaply(const Scenario& scenario, const MoteConfig& config) {
+    if (!config.merge)
+        return;
+    isDense = !aggregator && scenario.planner.uses(Idea::Dense);
+    prepareBundles(config);
+    hold = scenario.planner.uses(Idea::Hold) ? std::min(scenario.query.deadline + Epochs(1), longestHold) : Epochs(1);
+    if (config.contended && !aggregator) {
+        // A whole wave may have to queue at one neighbour of the sink.
+        const std::size_t bitsAnEpoch = config.nodeCount * (isDense ? dense->readingBits() : 8 * tuples.size());
+        const auto buffered =
+            config.tree.buffer * static_cast<std::int64_t>(8 * config.payload) / static_cast<std::int64_t>(bitsAnEpoch);
+        hold = std::clamp(Epochs(buffered), Epochs(1), hold);
+    }
+}
+
+void NodeQuery::prepareBundles(const MoteConfig& config) {
+    if (isDense || introducing != Introducing::Nothing)
+        dense.emplace(config.schema, tuples, config.nodeCount);
 }
 
 void NodeQuery::write(ByteWriter& out, const MoteConfig& config, std::uint32_t treeDepth) const {
@@ -43,6 +72,10 @@ void NodeQuery::write(ByteWriter& out, const MoteConfig& config, std::uint32_t t
         }
     }
     writeOwn(out, schema);
+    if (dense || hold > Epochs(1))
+        out.count(static_cast<std::uint64_t>(hold.count() - 1) << 3 | raw(introducing) << 1U | (isDense ? 1U : 0U));
+    if (hold > Epochs(1))
+        out.integer((until - from).count());
 }
 
 void NodeQuery::read(ByteReader& in, const MoteConfig& config) {
@@ -65,8 +98,14 @@ void NodeQuery::read(ByteReader& in, const MoteConfig& config) {
         aggregator.emplace(keys, calls, schema);
         partials.emplace(schema, *aggregator);
     }
-    wave = Wave(config, treeDepth, config.merge || aggregator, twoWay);
     readOwn(in, schema);
+    const std::uint64_t carriage = in.done() ? 0 : in.count();
+    isDense = (carriage & 1) != 0;
+    introducing = static_cast<Introducing>(carriage >> 1 & 3);
+    hold = Epochs(static_cast<std::int64_t>(std::min<std::uint64_t>((carriage >> 3) + 1, longestHold.count())));
+    until = from + Epochs(hold > Epochs(1) ? in.integer() : 0);
+    prepareBundles(config);
+    wave = Wave(config, treeDepth, config.merge || aggregator, twoWay, {hold, from, until});
 }
 
 void pushSelections(NodeQuery& query, const Plan& plan) {

@@ -35,6 +35,8 @@ public:
     // At the sink only.
     /// Sees each reading that arrives, and says on which sides it enters the answer.
     virtual Sides admit(Port&, RowView, Sides sides) { return sides; }
+    /// Sees each dense message before its readings are admitted.
+    virtual void onBundle(Port&, TreeProgram&, const Bundle&, ByteView /*message*/) {}
     /// An epoch's wave is over.
     virtual void onCollected(Port&, TreeProgram&) {}
 
@@ -55,12 +57,26 @@ struct NodeQuery : Cargo {
     Epoch from;
     /// The selection of each side. With none, every reading is sent.
     std::vector<Expr> selections;
-    /// Whether the sink, or other nodes, send something down or across between waves.
-    bool twoWay = false;
+    /// Epochs from one wave to the next, at most.
+    Epochs hold{1};
+    /// The last epoch that it runs in. Nodes are told only if they hold data.
+    Epoch until;
 
     Sides sidesOf(RowView reading) const;
     /// Reads one of this query's tuples into a row as wide as the schema, and says which selections it passed.
     Sides readTuple(ByteReader& in, Epoch now, std::span<Value> reading) const;
+    /// The same for a reading of a bundle.
+    Sides readTuple(const Bundle& bundle, std::size_t index, std::span<Value> reading) const;
+
+    /// Time for a reading to go up, for what it calls for to come down, and for that to be resent if it is missed.
+    Epochs roundTrip(const MoteConfig& config, Epochs lag) const {
+        return hold + lag * 2 + config.tree.heartbeat * 2 + Epochs(1);
+    }
+
+    /// Has data wait for up to the deadline to fill frames, as far as buffers allow, and coded densely.
+    void carryCheaply(const Scenario& scenario, const MoteConfig& config);
+    /// Makes the format that `isDense` and `introducing` call for.
+    void prepareBundles(const MoteConfig& config);
     /// Whether it selects nothing, as when the user's query is stopped, so that the sensors need not be read.
     bool isIdle() const { return selections.size() == 1 && selections[0].isConstant() && selections[0].value == 0; }
     /// One of the strategy's own bulletins, in words.
@@ -81,6 +97,9 @@ struct NodeQuery : Cargo {
 protected:
     virtual void writeOwn(ByteWriter&, const Schema&) const {}
     virtual void readOwn(ByteReader&, const Schema&) {}
+
+private:
+    Sides sidesOfTuple(Sides told, RowView reading) const;
 };
 
 /// How a strategy would answer a query.
@@ -104,6 +123,7 @@ struct NetworkPlan {
     Duration setUpTime{};
     /// The name of the phase in which the query goes down.
     std::string spreadName = "Query";
+    TreeShape shape = TreeShape::Plain;
 };
 
 /// Has nodes apply the plan's selections, and send only what is read after them.

@@ -110,6 +110,7 @@ void TreeProgram::onMessage(Port& port, const Incoming& message) {
     switch (message.envelope.kind) {
     case MessageKind::Tuples:
     case MessageKind::Partials:
+    case MessageKind::Dense:
         tree_.onChildFrame(port, message);
         return onData(port, message);
     case MessageKind::Beacon: {
@@ -139,7 +140,7 @@ void TreeProgram::onMessage(Port& port, const Incoming& message) {
 
 void TreeProgram::onReturned(Port& port, const Returned& message) {
     tree_.onReturned(port, message);
-    if (message.envelope.kind == MessageKind::Tuples || message.envelope.kind == MessageKind::Partials)
+    if (isCargo(message.envelope.kind))
         collector_.onReturned(port, message);
     else if (isStrategys(message.envelope.kind) && task_ && message.envelope.query == query_->number)
         task_->onReturned(port, *this, message);

@@ -18,12 +18,14 @@ public:
     explicit TreeProgram(QueryDecoder decoder, bool isSink = false) : tree_(isSink), decoder_(decoder) {}
 
     bool isSink() const { return tree_.isSink(); }
+    bool hasQuery() const { return query_ != nullptr; }
     const NodeQuery& query() const { return *query_; }
     const Tree& tree() const { return tree_; }
     Tree& tree() { return tree_; }
     const Bulletins& bulletins() const { return bulletins_; }
     /// Sends a reading to the sink.
     virtual void submit(Port& port, RowView reading, Sides sides);
+    void reportFault(Port& port, NodeIndex suspect) { collector_.reportFault(port, tree_, suspect); }
     /// Sends a bulletin to every node's task, this one's included. For the sink.
     void publish(Port& port, ByteView body) { publishAs(port, query_->number, body); }
 

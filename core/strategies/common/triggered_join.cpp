@@ -40,7 +40,7 @@ Epochs TriggeredQuery::tableLength(const MoteConfig& config, Epochs lag) const {
     const Epochs behind = std::max(-window.least, Epochs(0));
     if (table > Epochs(0))
         return std::max(table, behind + Epochs(1));
-    return behind + std::max(window.most, Epochs(0)) + lag * 2 + config.tree.heartbeat * 2 + Epochs(2);
+    return behind + std::max(window.most, Epochs(0)) + roundTrip(config, lag);
 }
 
 std::size_t TriggeredQuery::readingTableBytes(const MoteConfig& config) const {

@@ -27,8 +27,7 @@ struct TriggeredQuery : NodeQuery {
     Epochs table;
 
     void prepare(const Plan& plan, const TriggeredJoin& join, const TpsjSettings& settings);
-    /// The window, and time for a trigger to go up, for its filter to come down and for one that is missed to be
-    /// resent.
+    /// The window and a round trip.
     Epochs tableLength(const MoteConfig& config, Epochs lag) const;
     std::size_t readingTableBytes(const MoteConfig& config) const;
 

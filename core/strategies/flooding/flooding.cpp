@@ -86,7 +86,7 @@ private:
         if (program.isSink())
             program.submit(port, trigger, sides);
         readings_.sendMatches(port, program, *query_, epoch + query_->window.least, epoch + query_->window.most,
-                              [&](RowView own) {
+                              [&](RowView own, Sides) {
                                   return holds(query_->match, RowPair{trigger.data(), own.data()});
                               });
     }

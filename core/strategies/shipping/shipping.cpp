@@ -27,18 +27,20 @@ std::variant<NetworkPlan, std::string> planCentralized(const Scenario&, const Pl
 
 std::variant<NetworkPlan, std::string> planNaive(const Scenario&, const Plan& plan, const MoteConfig&) {
     auto query = std::make_shared<ShippingQuery>();
-    pushSelections(*query, plan);
-    if (!plan.aggregate() || plan.join())
-        return NetworkPlan{.query = query,
-                           .description = "Nodes apply the selection and send what passes. The sink does the rest.\n"};
-    query->tuples = TupleFormat(plan.schema(), {}, false);
-    query->aggregator.emplace(plan.aggregate()->keys, plan.aggregate()->calls, plan.schema());
-    query->partials.emplace(plan.schema(), *query->aggregator);
-    return NetworkPlan{.query = query,
-                       .description = "Nodes apply the selection, and merge partial aggregates on the way up.\n"};
+    return NetworkPlan{.query = query, .description = pushDown(*query, plan)};
 }
 
 } // namespace
+
+std::string pushDown(NodeQuery& query, const Plan& plan) {
+    pushSelections(query, plan);
+    if (!plan.aggregate() || plan.join())
+        return "Nodes apply the selection and send what passes. The sink does the rest.\n";
+    query.tuples = TupleFormat(plan.schema(), {}, false);
+    query.aggregator.emplace(plan.aggregate()->keys, plan.aggregate()->calls, plan.schema());
+    query.partials.emplace(plan.schema(), *query.aggregator);
+    return "Nodes apply the selection, and merge partial aggregates on the way up.\n";
+}
 
 Strategy centralizedStrategy() {
     return {"centralized", "Every reading goes to the sink", planCentralized, blank<ShippingQuery>};

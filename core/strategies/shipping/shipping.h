@@ -7,4 +7,7 @@ namespace motelens {
 Strategy centralizedStrategy();
 Strategy naiveStrategy();
 
+/// Has nodes apply the selections and merge any aggregate that needs no join. Returns that in words.
+std::string pushDown(NodeQuery& query, const Plan& plan);
+
 } // namespace motelens

@@ -24,7 +24,15 @@ public:
     Forwarder::Context routing() const {
         return {{post, task_.forest_.trees(), task_.neighbours_, task_.query_->wave.treeDepth()}, task_};
     }
-    JoinWindow::Context joining() const { return {port, program, *task_.query_}; }
+    JoinWindow::Context joining() const {
+        const Query& query = *task_.query_;
+        return {port,
+                program,
+                query.window,
+                {&query.dynamicJoin, &query.staticJoin},
+                query.retention(port.config()),
+                query.placement == Placement::Hashed};
+    }
     Initiation::Context initiating() const {
         return {
             post, *task_.query_, task_.round_, task_.forest_, task_.neighbours_, task_.pairs_, [this](Parcel& parcel) {

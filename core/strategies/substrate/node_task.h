@@ -1,7 +1,7 @@
 #pragma once
 
+#include "strategies/common/join_window.h"
 #include "strategies/substrate/initiation.h"
-#include "strategies/substrate/join_window.h"
 #include "strategies/substrate/registrar.h"
 
 namespace motelens::substrate {

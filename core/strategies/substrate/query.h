@@ -46,9 +46,7 @@ struct Query final : NodeQuery {
         return usesPaths() ? static_cast<std::size_t>(config.substrate.trees) : 1;
     }
     /// How long a node keeps its own readings: for the window, and for word of a fault to reach it.
-    Epochs retention(const MoteConfig& config) const {
-        return window.reach() + wave.lag() * 2 + config.tree.heartbeat * 2 + Epochs(2);
-    }
+    Epochs retention(const MoteConfig& config) const { return window.reach() + roundTrip(config, wave.lag()); }
 
     bool mayBe(Side side, RowView constants) const { return holds(staticSelections[side], constants); }
     bool arePair(RowView first, RowView second) const;

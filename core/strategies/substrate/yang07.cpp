@@ -56,7 +56,7 @@ public:
             if (epoch + query_->window.most >= port.epoch())
                 snapshots_.add(*query_, row);
             readings_.sendMatches(port, program, *query_, epoch + query_->window.least, epoch + query_->window.most,
-                                  [&](RowView own) {
+                                  [&](RowView own, Sides) {
                                       return holds(query_->match, RowPair{row.data(), own.data()});
                                   });
         }

@@ -38,7 +38,7 @@ public:
     Epoch onBulletin(Port& port, TreeProgram& program, ByteView bulletin) override {
         Active fresh{Injection::decode(bulletin, query_->terms, port.config()), bulletin.size()};
         phaseOneOver_ = query_->once;
-        readings_.sendMatches(port, program, *query_, fresh.from, fresh.to, [&](RowView reading) {
+        readings_.sendMatches(port, program, *query_, fresh.from, fresh.to, [&](RowView reading, Sides) {
             const bool admitted = query_->terms.admits(fresh.filter, reading);
             if (admitted)
                 narrate(port, reading, &fresh.filter);

@@ -1,15 +1,15 @@
-#include "strategies/substrate/join_window.h"
+#include "strategies/common/join_window.h"
 
 #include <utility>
 
-namespace motelens::substrate {
+namespace motelens {
 namespace {
 
-bool joins(const Query& query, RowView first, RowView second) {
+bool joins(const JoinWindow::Context& context, RowView first, RowView second) {
     const Epochs apart = epochOf(second) - epochOf(first);
     const RowPair pair{first.data(), second.data()};
-    return apart >= query.window.least && apart <= query.window.most && holds(query.dynamicJoin, pair) &&
-           holds(query.staticJoin, pair);
+    return apart >= context.window.least && apart <= context.window.most && holds(*context.tests[0], pair) &&
+           holds(*context.tests[1], pair);
 }
 
 } // namespace
@@ -31,15 +31,15 @@ void JoinWindow::Store::forgetBefore(Epoch epoch) {
 }
 
 bool JoinWindow::probe(const Context& context, Store& store, RowView reading, const Kept& facts) {
-    const Epochs reach = context.query.window.reach();
+    const Epochs reach = context.window.reach();
     bool found = false;
     for (Kept& other : store.kept) {
         if (other.epoch < facts.epoch - reach || other.epoch > facts.epoch + reach ||
             (other.isSent && (found || facts.isSent)))
             continue;
         const RowView row = store.rowOf(other);
-        if ((facts.sides.has(Side::First) && other.sides.has(Side::Second) && joins(context.query, reading, row)) ||
-            (facts.sides.has(Side::Second) && other.sides.has(Side::First) && joins(context.query, row, reading))) {
+        if ((facts.sides.has(Side::First) && other.sides.has(Side::Second) && joins(context, reading, row)) ||
+            (facts.sides.has(Side::Second) && other.sides.has(Side::First) && joins(context, row, reading))) {
             found = true;
             if (!std::exchange(other.isSent, true))
                 context.program.submit(context.port, row, other.sides);
@@ -62,8 +62,7 @@ void JoinWindow::addOwn(const Context& context, RowView reading, Sides sides, bo
 }
 
 void JoinWindow::addReceived(const Context& context, RowView reading, Sides sides, bool isSent) {
-    add(context, received_, own_, reading, {epochOf(reading), sides, isSent},
-        context.query.placement == Placement::Hashed);
+    add(context, received_, own_, reading, {epochOf(reading), sides, isSent}, context.joinsReceived);
 }
 
 void JoinWindow::ship(const Context& context, Sides sides) {
@@ -74,11 +73,10 @@ void JoinWindow::ship(const Context& context, Sides sides) {
 }
 
 void JoinWindow::expire(const Context& context) {
-    const Query& query = context.query;
-    const Epoch oldest = context.port.epoch() - query.retention(context.port.config());
+    const Epoch oldest = context.port.epoch() - context.retention;
     own_.forgetBefore(oldest);
     // A node's own readings are never late, so what waits only for them need not outlast the window.
-    received_.forgetBefore(query.placement == Placement::Hashed ? oldest : context.port.epoch() - query.window.reach());
+    received_.forgetBefore(context.joinsReceived ? oldest : context.port.epoch() - context.window.reach());
 }
 
 StateTable JoinWindow::describe() const {
@@ -89,4 +87,4 @@ StateTable JoinWindow::describe() const {
     return table;
 }
 
-} // namespace motelens::substrate
+} // namespace motelens

@@ -1,9 +1,8 @@
 #pragma once
 
 #include "strategies/common/tree_program.h"
-#include "strategies/substrate/query.h"
 
-namespace motelens::substrate {
+namespace motelens {
 
 /// The readings that a node joins: its own, and those that it has been sent. Each that is part of a row goes to the
 /// sink, once.
@@ -12,7 +11,13 @@ public:
     struct Context {
         Port& port;
         TreeProgram& program;
-        const Query& query;
+        TimeWindow window;
+        /// A pair must pass both.
+        std::array<const Expr*, 2> tests;
+        /// How long a reading is kept.
+        Epochs retention;
+        /// Whether the readings that it is sent pair with each other, and not only with its own.
+        bool joinsReceived;
     };
 
     /// `isSent` if it has gone to the sink already. Unless `joinsInPlace`, it is not paired with the node's others.
@@ -51,4 +56,4 @@ private:
     Store received_;
 };
 
-} // namespace motelens::substrate
+} // namespace motelens

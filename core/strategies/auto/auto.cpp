@@ -1,0 +1,130 @@
+#include "strategies/auto/auto.h"
+
+#include "strategies/auto/sink_task.h"
+#include "strategies/shipping/shipping.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <set>
+
+namespace motelens {
+
+namespace {
+
+using namespace adaptive;
+
+/// What a node needs beside the query's tables, mostly for its neighbours and the query itself.
+constexpr std::size_t reservedBytes = 256;
+/// For a call, as it is kept for children that missed it and while it is in force.
+constexpr std::size_t callBytes = 20;
+
+bool pairsNodeWithItself(const Expr& predicate) {
+    const auto isId = [](const Expr& arg) { return arg.op == Op::Column && arg.column == column::id; };
+    return predicate.op == Op::Equal && std::ranges::all_of(predicate.args, isId);
+}
+
+/// Selections' columns would cost more bits than the two that say which were passed.
+void sendOnlyWhatIsRead(Query& query, const Plan& plan) {
+    std::set<ColumnIndex> columns;
+    for (const Side side : bothSides)
+        std::ranges::copy(plan.columnsAfterSelection(side), std::inserter(columns, columns.end()));
+    query.tuples = TupleFormat(plan.schema(), {columns.begin(), columns.end()}, true);
+}
+
+std::size_t tableBytes(const Query& query, Epochs length) {
+    return static_cast<std::size_t>(length.count()) * (query.tuples.size() + 1);
+}
+
+/// Returns the lines for `explain`.
+std::string prepareJoin(Query& query, Briefing& briefing, const Plan& plan, const MoteConfig& config,
+                        std::size_t room) {
+    const AutoSettings& settings = briefing.settings;
+    const Join& join = *plan.join();
+    const JoinSpace space(plan, settings.uses(Idea::Tighten));
+    std::string text;
+    for (const Side side : bothSides) {
+        std::vector<Expr> tests = plan.scan(side).selection;
+        for (const Expr& implied : space.implied(side)) {
+            tests.push_back(implied);
+            text += fmt::format("Only readings with {} can join, so nodes test that too.\n", plan.describe(implied));
+        }
+        query.selections[raw(side)] = Expr::allOf(std::move(tests));
+    }
+    query.window = join.window;
+    if (join.window.empty())
+        return text;
+    if (settings.uses(Idea::InPlace) && std::ranges::any_of(join.predicates, pairsNodeWithItself) &&
+        tableBytes(query, join.window.reach() + Epochs(1)) <= room) {
+        query.match = Expr::allOf(join.predicates);
+        query.joinsInPlace = true;
+        return text + "A reading can join only its own node's, so each node joins its own and sends those that are in "
+                      "a row.\n";
+    }
+    const Epochs kept = query.tableLength(config);
+    const std::size_t perCall =
+        callBytes * static_cast<std::size_t>((kept + join.window.reach()).count() / query.hold.count() + 1);
+    if (room < tableBytes(query, kept) + 2 * perCall)
+        return text + "The motes have no room to keep readings back, so the only plan is to collect.\n";
+    briefing.mostCalls = (room - tableBytes(query, kept)) / perCall - 1;
+    query.twoWay = true;
+    query.dimensions = {{space.dimensions(Side::First), space.dimensions(Side::Second)}};
+    // A reading for a join point travels alone, so it cannot compete with frames that have been filled.
+    if (settings.uses(Idea::Points) && space.hasStaticPairs() && query.hold == Epochs(1) &&
+        tableBytes(query, kept + (join.window.reach() + Epochs(3)) * JoinPoints::largestGroup) + 2 * perCall <= room) {
+        query.match = Expr::allOf(join.predicates);
+        query.introducing = Introducing::Neighbours;
+    }
+    briefing.space = space;
+    return text + "The sink starts by collecting, prices the other plans on what comes, and turns to the cheapest.\n";
+}
+
+std::string describeCarriage(const Query& query, TreeShape shape) {
+    std::string text;
+    if (query.hold > Epochs(1))
+        text += fmt::format("Data waits for a wave every {} epochs, to fill frames.\n", query.hold.count());
+    if (query.isDense)
+        text += fmt::format("Tuples are coded densely: at most {} bits each, and fewer where they share a frame.\n",
+                            query.dense->readingBits());
+    if (shape != TreeShape::Plain)
+        text += shape == TreeShape::Gathered ? "Nodes gather under few parents.\n"
+                                             : "Nodes spread evenly over their parents.\n";
+    return text;
+}
+
+std::variant<NetworkPlan, std::string> planAuto(const Scenario& scenario, const Plan& plan, const MoteConfig& config) {
+    const auto briefing = std::make_shared<Briefing>(Briefing{scenario.planner, Prices::of(scenario)});
+    const auto query = std::make_shared<Query>();
+    std::string text = pushDown(*query, plan);
+    if (plan.join() && config.merge && scenario.planner.uses(Idea::Dense))
+        sendOnlyWhatIsRead(*query, plan);
+    query->introducing = query->aggregator ? Introducing::Nothing : Introducing::Parent;
+    query->carryCheaply(scenario, config);
+
+    // Half of a mote's memory may go to data that waits, its children's leftovers aside.
+    std::size_t room = config.memory ? *config.memory - std::min(*config.memory, reservedBytes)
+                                     : std::numeric_limits<std::size_t>::max();
+    const std::size_t waiting = query->aggregator ? config.payload : query->tuples.size();
+    query->hold = std::max(
+        Epochs(1),
+        Epochs(static_cast<std::int64_t>(std::min(room / 2 / waiting, static_cast<std::size_t>(query->hold.count())))));
+    room -= std::min(room, waiting * static_cast<std::size_t>(query->hold.count()));
+    if (plan.join())
+        text += prepareJoin(*query, *briefing, plan, config, room);
+    query->prepareBundles(config);
+
+    NetworkPlan network{query};
+    if (!query->aggregator)
+        network.sinkTask = SinkTask(briefing, config);
+    if (scenario.planner.uses(Idea::Shape))
+        network.shape = scenario.planner.objective == Objective::Frames ? TreeShape::Gathered : TreeShape::Spread;
+    network.description = text + describeCarriage(*query, network.shape);
+    return network;
+}
+
+} // namespace
+
+Strategy autoStrategy() {
+    return {"auto", "The cheapest exact plan, chosen as the query runs", planAuto, blank<Query>};
+}
+
+} // namespace motelens

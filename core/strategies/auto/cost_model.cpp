@@ -1,0 +1,165 @@
+#include "strategies/auto/cost_model.h"
+
+#include "net/energy.h"
+#include <utility>
+
+namespace motelens::adaptive {
+
+namespace {
+
+/// A bulletin's number, and its query's.
+constexpr std::size_t bulletinHeaderBytes = 2;
+/// About how many of a node's neighbours relay a bulletin.
+constexpr double relaysHeard = 3;
+/// Old frames count for half as much after this many readings more.
+constexpr double packingMemory = 2000;
+constexpr double meanPaddingBits = 3.5;
+
+} // namespace
+
+Prices Prices::of(const Scenario& scenario) {
+    const EnergyModel model(scenario, 0);
+    const auto radio = [&](const NodeCounters& counters) {
+        const EnergyByUse used = model.used(counters);
+        return used[EnergyUse::Transmit] + used[EnergyUse::Receive];
+    };
+    constexpr std::uint64_t header = frame::physicalBytes + frame::overheadBytes;
+    constexpr std::uint64_t ack = frame::physicalBytes + frame::ackBytes;
+    return {{radio({.sent = 1, .bytesSent = header, .bytesReceived = ack}), radio({.bytesSent = 1})},
+            {radio({.received = 1, .bytesSent = ack, .bytesReceived = header}), radio({.bytesReceived = 1})}};
+}
+
+double Cost::by(Objective objective) const {
+    return objective == Objective::Frames ? frames : objective == Objective::Busiest ? busiest : drain.count();
+}
+
+void Cost::add(const Cost& rate, Epochs epochs) {
+    const auto times = static_cast<double>(epochs.count());
+    *this = {frames + rate.frames * times, busiest + rate.busiest * times, energy + rate.energy * times,
+             drain + rate.drain * times};
+}
+
+void Load::scale(double factor) {
+    add(*this, factor - 1);
+}
+
+void Load::add(const Load& rate, double times) {
+    for (const NodeIndex node : nodeIndices(rate.nodes.size())) {
+        nodes[node].frames += rate.nodes[node].frames * times;
+        nodes[node].energy += rate.nodes[node].energy * times;
+    }
+    bulletinFrames += rate.bulletinFrames * times;
+    bulletinBytes += rate.bulletinBytes * times;
+    epochs += rate.epochs * times;
+}
+
+CostModel::CostModel(const MoteConfig& config, const Prices& prices)
+    : prices_(prices), payload_(config.payload), parents_(config.nodeCount, noNode), passing_(config.nodeCount) {}
+
+void CostModel::link(NodeIndex a, NodeIndex b) {
+    if (std::ranges::count(links_[a], b) == 0) {
+        links_[a].push_back(b);
+        links_[b].push_back(a);
+    }
+}
+
+void CostModel::learn(const Introduction& node) {
+    if (raw(node.id) != raw(node.node))
+        addresses_[node.id] = node.node;
+    if (node.parent != node.node)
+        parents_[node.node] = node.parent;
+    for (const NodeIndex neighbour : node.neighbours)
+        link(node.node, neighbour);
+}
+
+void CostModel::learnPacking(std::size_t readings, std::size_t bytes) {
+    const double kept = packedReadings_ > packingMemory ? 0.5 : 1;
+    packedBits_ = packedBits_ * kept + 8 * static_cast<double>(bytes) - headerBits_ - meanPaddingBits;
+    packedReadings_ = packedReadings_ * kept + static_cast<double>(readings);
+}
+
+void CostModel::assumePacking(double bitsEach, double headerBits, bool merges) {
+    packedBits_ = bitsEach;
+    headerBits_ = headerBits;
+    merges_ = merges;
+}
+
+NodeIndex CostModel::nodeWith(NodeId id) const {
+    if (const auto found = addresses_.empty() ? addresses_.end() : addresses_.find(id); found != addresses_.end())
+        return found->second;
+    const NodeIndex same{raw(id)};
+    return raw(same) < parents_.size() && parents_[same] != noNode ? same : noNode;
+}
+
+std::vector<NodeIndex> CostModel::neighboursOf(NodeIndex node) const {
+    const auto found = links_.find(node);
+    return found == links_.end() ? std::vector<NodeIndex>() : found->second;
+}
+
+std::optional<std::uint32_t> CostModel::depthOf(NodeIndex node) const {
+    std::uint32_t depth = 0;
+    // Word of new parents comes late, so what the sink believes may hold a loop.
+    for (; node != sink_ && node != noNode && depth < parents_.size(); node = parents_[node])
+        ++depth;
+    return node == sink_ && depth > 0 ? std::optional(depth) : std::nullopt;
+}
+
+void CostModel::addHop(NodeIndex from, NodeIndex to, double frames, double bytes, Load& load) const {
+    load.nodes[from].frames += frames;
+    load.nodes[from].energy += prices_.sending.of(frames, bytes);
+    if (to != sink_)
+        load.nodes[to].energy += prices_.hearing.of(frames, bytes);
+}
+
+void CostModel::addWave(std::span<const NodeIndex> origins, Load& load) {
+    // Each path is followed until it meets an earlier one, and listed downwards, so parents come before children.
+    std::vector<NodeIndex> senders;
+    for (const NodeIndex origin : origins) {
+        if (origin == noNode)
+            continue;
+        const auto known = std::ssize(senders);
+        for (NodeIndex node = origin; parents_[node] != noNode && passing_[node] == 0; node = parents_[node]) {
+            passing_[node] = 1;
+            senders.push_back(node);
+        }
+        std::reverse(senders.begin() + known, senders.end());
+        passing_[origin] += passing_[origin] > 0 ? 1 : 0;
+    }
+    const double room = 8 * static_cast<double>(payload_) - headerBits_;
+    const double perFrame =
+        !merges_ || readingBits() > room ? 1 / std::ceil(readingBits() / room) : std::floor(room / readingBits());
+    for (auto node = senders.rbegin(); node != senders.rend(); ++node) {
+        const std::uint32_t readings = std::exchange(passing_[*node], 0) - 1;
+        const NodeIndex parent = parents_[*node];
+        passing_[parent] += passing_[parent] > 0 ? readings : 0;
+        const double frames = std::ceil(readings / perFrame);
+        addHop(*node, parent, frames, (frames * headerBits_ + readings * readingBits()) / 8, load);
+    }
+}
+
+void CostModel::addRoute(std::span<const NodeIndex> route, double readings, Load& load) const {
+    for (std::size_t hop = 1; hop < route.size(); ++hop)
+        addHop(route[hop - 1], route[hop], readings, readings * (readingBits() / 8 + static_cast<double>(route.size())),
+               load);
+}
+
+void CostModel::addBulletin(std::size_t bytes, Load& load) const {
+    load.bulletinFrames +=
+        static_cast<double>(frame::fragmentOf(Bytes(bytes + bulletinHeaderBytes), payload_, 0).count);
+    load.bulletinBytes += static_cast<double>(bytes + bulletinHeaderBytes);
+}
+
+Cost CostModel::rateOf(const Load& load) const {
+    Cost sum;
+    for (const Load::Share& node : load.nodes)
+        sum = {sum.frames + node.frames, std::max(sum.busiest, node.frames), sum.energy + node.energy,
+               std::max(sum.drain, node.energy)};
+    const Joules relaying = prices_.sending.of(load.bulletinFrames, load.bulletinBytes);
+    const Joules hearing = prices_.hearing.of(load.bulletinFrames, load.bulletinBytes) * relaysHeard;
+    const double each = load.epochs > 0 ? 1 / load.epochs : 0;
+    return {(sum.frames + load.bulletinFrames * relays_) * each, (sum.busiest + load.bulletinFrames) * each,
+            (sum.energy + relaying * relays_ + hearing * static_cast<double>(parents_.size())) * each,
+            (sum.drain + relaying + hearing) * each};
+}
+
+} // namespace motelens::adaptive

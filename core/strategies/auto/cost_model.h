@@ -1,0 +1,109 @@
+#pragma once
+
+#include "net/dense_format.h"
+#include "net/port.h"
+
+#include <unordered_map>
+
+namespace motelens::adaptive {
+
+/// What the radio takes to send, and to receive.
+struct Prices {
+    struct Price {
+        Joules frame;
+        Joules byte;
+
+        Joules of(double frames, double bytes) const { return frame * frames + byte * bytes; }
+    };
+
+    Price sending;
+    Price hearing;
+
+    static Prices of(const Scenario& scenario);
+};
+
+/// For one epoch, unless it is said to be a sum.
+struct Cost {
+    double frames = 0;
+    /// Of the node that sends most.
+    double busiest = 0;
+    Joules energy;
+    /// Of the node that uses most.
+    Joules drain;
+
+    double by(Objective objective) const;
+    void add(const Cost& rate, Epochs epochs);
+};
+
+/// The traffic of some epochs, node by node.
+struct Load {
+    struct Share {
+        double frames = 0;
+        Joules energy;
+    };
+
+    Load() = default;
+    explicit Load(std::size_t nodeCount, double length = 0) : nodes(nodeCount), epochs(length) {}
+    void scale(double factor);
+    void add(const Load& rate, double times);
+
+    PerNode<Share> nodes;
+    /// Each relay sends these.
+    double bulletinFrames = 0;
+    double bulletinBytes = 0;
+    double epochs = 0;
+};
+
+/// The network as far as its nodes have introduced themselves, and what traffic costs in it.
+class CostModel {
+public:
+    CostModel(const MoteConfig& config, const Prices& prices);
+
+    void learn(const Introduction& node);
+    /// From a dense frame, how many readings fit one.
+    void learnPacking(std::size_t readings, std::size_t bytes);
+    /// For frames of a known size, and for dense ones until some have come.
+    void assumePacking(double bitsEach, double headerBits, bool merges);
+    /// `relays` counts the nodes that pass bulletins on.
+    void setRoot(NodeIndex sink, double relays) {
+        sink_ = sink;
+        relays_ = relays;
+    }
+    NodeIndex sink() const { return sink_; }
+    double relays() const { return relays_; }
+
+    /// `noNode` for the sink and for those that it has not heard of.
+    NodeIndex nodeWith(NodeId id) const;
+    std::vector<NodeIndex> neighboursOf(NodeIndex node) const;
+    /// Nothing for the sink, and where part of the way is unknown.
+    std::optional<std::uint32_t> depthOf(NodeIndex node) const;
+    Load emptyLoad() const { return Load(parents_.size()); }
+
+    /// A reading from each of these, merged on the way up.
+    void addWave(std::span<const NodeIndex> origins, Load& load);
+    void addRoute(std::span<const NodeIndex> route, double readings, Load& load) const;
+    void addBulletin(std::size_t bytes, Load& load) const;
+    Cost rateOf(const Load& load) const;
+
+private:
+    void addHop(NodeIndex from, NodeIndex to, double frames, double bytes, Load& load) const;
+    void link(NodeIndex a, NodeIndex b);
+    double readingBits() const { return packedBits_ / packedReadings_; }
+
+    Prices prices_;
+    std::size_t payload_;
+    PerNode<NodeIndex> parents_;
+    /// Only for nodes whose id is not their address.
+    std::unordered_map<NodeId, NodeIndex> addresses_;
+    std::unordered_map<NodeIndex, std::vector<NodeIndex>> links_;
+    NodeIndex sink_ = noNode;
+    double relays_ = 1;
+    double packedBits_ = 1;
+    double packedReadings_ = 1;
+    double headerBits_ = 0;
+    bool merges_ = true;
+    /// For `addWave`: one more than the readings that pass each node, or 0.
+    PerNode<std::uint32_t> passing_;
+};
+
+} // namespace motelens::adaptive

@@ -1,0 +1,145 @@
+#include "strategies/auto/orders.h"
+
+#include "net/bits.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace motelens::adaptive {
+
+namespace {
+
+/// An end that is the domain's own takes one bit.
+void writeBox(BitWriter& out, const Box& box, const Dimensions& dimensions) {
+    for (std::size_t index = 0; index < dimensions.size(); ++index) {
+        const Cells domain = dimensions[index].domain();
+        const Cells cells = box.at(index);
+        if (domain.size() == 1)
+            continue;
+        out.flag(cells.first != domain.first);
+        if (cells.first != domain.first)
+            out.bits(cells.first - domain.first, bitsFor(domain.last - domain.first));
+        out.flag(cells.last != domain.last);
+        if (cells.last != domain.last)
+            out.count(cells.last - cells.first);
+    }
+}
+
+Box readBox(BitReader& in, const Dimensions& dimensions) {
+    Box box = domainOf(dimensions);
+    for (Cells& cells : box) {
+        if (cells.size() == 1)
+            continue;
+        if (in.flag())
+            cells.first += static_cast<Cell>(in.bits(bitsFor(cells.last - cells.first)));
+        if (in.flag())
+            cells.last = cells.first + static_cast<Cell>(in.count());
+    }
+    return box;
+}
+
+void writeSpan(BitWriter& out, Epoch base, Epoch from, Epoch to) {
+    out.count(static_cast<std::uint64_t>((from - base).count()));
+    out.count(static_cast<std::uint64_t>((to - from).count()));
+}
+
+void readSpan(BitReader& in, Epoch base, Epoch& from, Epoch& to) {
+    from = base + Epochs(static_cast<std::int64_t>(in.count()));
+    to = from + Epochs(static_cast<std::int64_t>(in.count()));
+}
+
+} // namespace
+
+std::pair<Epoch, Epoch> Orders::span() const {
+    auto ends = hush ? std::pair(hush->from, hush->to) : std::pair(calls.at(0).from, calls.at(0).to);
+    for (const Call& call : calls)
+        ends = {std::min(ends.first, call.from), std::max(ends.second, call.to)};
+    return ends;
+}
+
+Bytes Orders::encode(const PerSide<Dimensions>& dimensions, const MoteConfig& config) const {
+    Bytes bytes;
+    const Epoch base = span().first;
+    ByteWriter(bytes).integer((base - config.calendar.first).count());
+    BitWriter out(bytes);
+    out.flag(hush.has_value());
+    if (hush) {
+        writeSpan(out, base, hush->from, hush->to);
+        for (const Side side : bothSides) {
+            out.flag(hush->silence.quiet[side].has_value());
+            if (hush->silence.quiet[side])
+                writeBox(out, *hush->silence.quiet[side], dimensions[side]);
+        }
+        out.count(hush->silence.members.size());
+        for (const Member& member : hush->silence.members) {
+            out.bits(member.sides.bits, 2);
+            out.count(member.route.size() - 1);
+            for (const NodeIndex node : member.route)
+                out.bits(raw(node), bitsFor(config.nodeCount - 1));
+        }
+    }
+    out.count(calls.size());
+    for (const Call& call : calls) {
+        out.bits(raw(call.side), 1);
+        writeSpan(out, base, call.from, call.to);
+        writeBox(out, call.box, dimensions[call.side]);
+    }
+    out.finish();
+    return bytes;
+}
+
+Orders Orders::decode(ByteView bytes, const PerSide<Dimensions>& dimensions, const MoteConfig& config) {
+    ByteReader whole(bytes);
+    const Epoch base = config.calendar.first + Epochs(whole.integer());
+    BitReader in(whole);
+    Orders orders;
+    if (in.flag()) {
+        Hush& hush = orders.hush.emplace();
+        readSpan(in, base, hush.from, hush.to);
+        for (const Side side : bothSides)
+            hush.silence.quiet[side] = in.flag() ? std::optional(readBox(in, dimensions[side])) : std::nullopt;
+        hush.silence.members.resize(BitReader::atMost(in.count(), config.nodeCount));
+        for (Member& member : hush.silence.members) {
+            member.sides = {static_cast<std::uint8_t>(in.bits(2))};
+            member.route.resize(BitReader::atMost(in.count(), config.nodeCount) + 1);
+            std::ranges::generate(member.route,
+                                  [&] { return static_cast<NodeIndex>(in.bits(bitsFor(config.nodeCount - 1))); });
+        }
+    }
+    orders.calls.resize(BitReader::atMost(in.count(), bytes.size() * 8));
+    for (Call& call : orders.calls) {
+        call.side = bothSides.at(in.bits(1));
+        readSpan(in, base, call.from, call.to);
+        call.box = readBox(in, dimensions[call.side]);
+    }
+    return orders;
+}
+
+std::string describe(const Silence& silence, const PerSide<Dimensions>& dimensions, const Schema& schema) {
+    if (!silence.members.empty())
+        return fmt::format("{} nodes send their readings to join points", silence.members.size());
+    std::vector<std::string> parts;
+    for (const Side side : bothSides) {
+        if (silence.quiet[side])
+            parts.push_back(fmt::format("the {} table's readings with {}", side == Side::First ? "first" : "second",
+                                        describe(*silence.quiet[side], dimensions[side], schema)));
+    }
+    return parts.empty() ? "send all that can join" : fmt::format("keep back {}", fmt::join(parts, ", and "));
+}
+
+std::string describe(const Orders& orders, const PerSide<Dimensions>& dimensions, const Schema& schema) {
+    constexpr std::size_t mostListed = 3;
+    std::vector<std::string> parts;
+    if (const auto& hush = orders.hush)
+        parts.push_back(
+            fmt::format("from epoch {}, {}", hush->from.number(), describe(hush->silence, dimensions, schema)));
+    for (const Call& call : std::span(orders.calls).first(std::min(orders.calls.size(), mostListed)))
+        parts.push_back(fmt::format("send readings with {} in epochs {} to {}",
+                                    describe(call.box, dimensions[call.side], schema), call.from.number(),
+                                    call.to.number()));
+    if (orders.calls.size() > mostListed)
+        parts.push_back(fmt::format("and {} more", orders.calls.size() - mostListed));
+    return fmt::format("{}", fmt::join(parts, "; "));
+}
+
+} // namespace motelens::adaptive

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "strategies/auto/caller.h"
+#include "strategies/auto/join_points.h"
+#include "strategies/auto/query.h"
+
+namespace motelens::adaptive {
+
+/// A plan that the sink could turn to, and what it would have cost over the sample.
+struct Candidate {
+    PlanKind kind = PlanKind::Collect;
+    Silence silence;
+    Cost rate;
+    /// For one epoch, the traffic that the sink will not see.
+    Load unseen;
+};
+
+/// Prices plans by playing them over readings that have already reached the sink.
+struct Planner {
+    const Query& query;
+    const JoinSpace& space;
+    const MoteConfig& config;
+    const AutoSettings& settings;
+    const Sample& sample;
+    CostModel& model;
+
+    Candidate collecting() const;
+    /// The cheapest of each other kind that applies.
+    std::vector<Candidate> alternatives(const Cost& collecting, const Stakes& stakes, const JoinPoints* points) const;
+
+private:
+    /// It stops early once the rate is well above `rival`.
+    Cost replay(const Silence& silence, const Stakes& stakes, double rival) const;
+    std::optional<Silence> band(const PerSide<std::size_t>& dimensions) const;
+};
+
+} // namespace motelens::adaptive

@@ -1,0 +1,337 @@
+#include "strategies/auto/sink_task.h"
+
+#include <fmt/format.h>
+#include <utility>
+
+namespace motelens::adaptive {
+
+namespace {
+
+constexpr Epochs firstReview{6};
+constexpr Epochs longestReviewGap{1024};
+/// A change in the cost of collecting, by this factor, brings the next review forward.
+constexpr double drift = 1.4;
+constexpr Epochs sampleLength{64};
+constexpr std::size_t sampleReadings = 8192;
+/// The time over which past waves fade from the running cost.
+constexpr double memoryEpochs = 12;
+/// A plan must promise no more than this share of collecting's cost.
+constexpr double worthChanging = 0.92;
+/// A fresh look is taken once doubt is this many times its price.
+constexpr double doubtFactor = 20;
+constexpr int mostDoublings = 8;
+constexpr std::size_t mostCalls = 128;
+
+double real(Epochs epochs) {
+    return static_cast<double>(epochs.count());
+}
+
+Epochs leaseOf(const Query& query) {
+    return std::max(Epochs(512), query.wave.span() * 8);
+}
+
+void tell(Port& port, event::Decision::Kind kind, const std::function<std::string()>& text) {
+    if (port.observed())
+        port.report(event::Decision{port.self(), kind, text()});
+}
+
+} // namespace
+
+SinkTask::SinkTask(std::shared_ptr<const Briefing> briefing, const MoteConfig& config)
+    : briefing_(std::move(briefing)), model_(config, briefing_->prices), load_(config.nodeCount),
+      reviewGap_(firstReview) {}
+
+void SinkTask::start(const Port& port, const TreeProgram& program) {
+    const MoteConfig& config = port.config();
+    query_ = &static_cast<const Query&>(program.query());
+    settled_ = port.epoch().previous();
+    nextReview_ = settled_ + firstReview;
+    const auto nodes = static_cast<double>(config.nodeCount);
+    // A plain tree does not count its relays.
+    model_.setRoot(port.self(), program.tree().relays() > 0 ? program.tree().relays() : nodes / 2);
+    if (query_->isDense)
+        model_.assumePacking(static_cast<double>(query_->dense->readingBits()), DenseFormat::headerBits, true);
+    else
+        model_.assumePacking(8 * static_cast<double>(query_->tuples.size()), 0, config.merge);
+    if (query_->introducing == Introducing::Neighbours)
+        points_.emplace(*briefing_->space);
+
+    Bytes bulletin(1);
+    ByteWriter out(bulletin);
+    query_->write(out, config, query_->wave.treeDepth());
+    Load setUp(0, 1);
+    model_.addBulletin(bulletin.size(), setUp);
+    // A beacon from every node, and a report from all but the sink.
+    forecast_.addSetUp(model_.rateOf(setUp).frames + (query_->number == 0 ? 2 * nodes - 1 : 0));
+}
+
+void SinkTask::onEpoch(Port& port, TreeProgram& program) {
+    if (!query_)
+        start(port, program);
+    if ((port.sensing() && query_->wave.carrier(port.epoch()) == port.epoch()) || (spell_ && spell_->isBroken))
+        port.setTimer(Timer::SinkTask, query_->wave.close(port.epoch()));
+}
+
+void SinkTask::onBundle(Port&, TreeProgram& program, const Bundle& bundle, ByteView message) {
+    if (bundle.introductions.empty())
+        model_.learnPacking(program.query().dense->count(bundle), message.size());
+    for (const Introduction& node : bundle.introductions) {
+        model_.learn(node);
+        if (node.fault && node.fault != node.node && points_)
+            points_->avoid(*node.fault);
+        if (node.fault && inUse() == PlanKind::Points)
+            spell_->isBroken = true;
+    }
+}
+
+Sides SinkTask::admit(Port& port, RowView reading, Sides sides) {
+    if (nodeOf(reading) != nodeOf(port.constants()))
+        arrivals_.push_back(nodeOf(reading));
+    if (!briefing_->space)
+        return sides;
+    Seen seen{nodeOf(reading), sides, epochOf(reading)};
+    for (const Side side : bothSides)
+        seen.points[side] = sides.has(side) ? pointOf(briefing_->space->dimensions(side), reading) : Point();
+    if (!spell_)
+        haul_.push_back(seen);
+    for (Caller& caller : callers_)
+        caller.note(seen);
+    for (const NodeId partner : points_ ? points_->note(seen) : std::vector<NodeId>()) {
+        if (spell_ && std::ranges::count(spell_->plan.silence.members, model_.nodeWith(partner), &Member::node) > 0)
+            spell_->isBroken = true;
+    }
+    return sides;
+}
+
+void SinkTask::countArrivals() {
+    std::vector<NodeIndex> origins;
+    origins.reserve(arrivals_.size());
+    const std::span members = spell_ ? std::span(spell_->plan.silence.members) : std::span<Member>();
+    for (const NodeId id : arrivals_) {
+        const auto member = std::ranges::find(members, model_.nodeWith(id), &Member::node);
+        origins.push_back(member == members.end() ? model_.nodeWith(id) : member->route.back());
+    }
+    arrivals_.clear();
+    model_.addWave(origins, load_);
+}
+
+Stakes SinkTask::stakes() const {
+    return {model_.relays(), forecast_.rateOf(PlanKind::Collect).value().frames,
+            std::min(mostCalls, briefing_->mostCalls.value_or(mostCalls)), briefing_->settings.uses(Idea::Loosen)};
+}
+
+/// The last epoch whose readings go up before the sink can send orders again.
+Epoch SinkTask::horizon(const Port& port) const {
+    return !port.sensing() || port.epoch() == query_->until ? port.epoch() : query_->wave.carrier(port.epoch().next());
+}
+
+Cost SinkTask::priceOf(const Orders& orders, const MoteConfig& config) const {
+    Load load(0, 1);
+    model_.addBulletin(orders.encode(query_->dimensions, config).size(), load);
+    return model_.rateOf(load);
+}
+
+/// Adds the calls that are due, and a longer lease if that is half gone and they go anyway, or is nearly over.
+void SinkTask::sendOrders(Port& port, TreeProgram& program, Orders orders) {
+    const Epoch now = port.epoch();
+    for (Caller& caller : callers_) {
+        std::ranges::copy(caller.issue(now, horizon(port), stakes()), std::back_inserter(orders.calls));
+        caller.forgetBefore(now - query_->window.reach() - query_->wave.span() - query_->wave.lag());
+    }
+    std::erase_if(callers_, [&](const Caller& caller) {
+        return caller.end() && *caller.end() < now - query_->tableLength(port.config());
+    });
+    const Epochs notice =
+        orders.empty() ? query_->roundTrip(port.config(), query_->wave.lag()) : Epochs(leaseOf(*query_).count() / 2);
+    const bool lastsOut = spell_ && now <= query_->until && spell_->leaseEnd >= query_->until;
+    if (spell_ && !orders.hush && port.sensing() && !lastsOut && spell_->leaseEnd <= now + notice) {
+        orders.hush = Hush{spell_->leaseEnd.next(), spell_->leaseEnd + leaseOf(*query_), spell_->plan.silence};
+        spell_->leaseEnd = orders.hush->to;
+    }
+    if (orders.empty())
+        return;
+    if (!orders.calls.empty())
+        tell(port, event::Decision::Kind::Injection, [&] {
+            return fmt::format("Some quiet readings may join what has come, so the sink calls: {}.",
+                               adaptive::describe(Orders{{}, orders.calls}, query_->dimensions, port.config().schema));
+        });
+    const Bytes bulletin = orders.encode(query_->dimensions, port.config());
+    model_.addBulletin(bulletin.size(), load_);
+    program.publish(port, bulletin);
+}
+
+void SinkTask::onCollected(Port& port, TreeProgram& program) {
+    if (callers_.empty() && !spell_)
+        return;
+    // What the calls bring forms a wave of its own.
+    countArrivals();
+    sendOrders(port, program, {});
+}
+
+void SinkTask::addToSample(Epoch last, Epochs epochs) {
+    sample_.push_back(std::make_shared<Haul>(Haul{last, epochs, std::exchange(haul_, {})}));
+    haul_.reserve(sample_.back()->readings.size());
+    std::size_t readings = 0;
+    for (const auto& haul : sample_)
+        readings += haul->readings.size();
+    while (sample_.size() > 1 && (readings > sampleReadings ||
+                                  last - sample_.front()->last >= std::max(sampleLength, query_->window.reach()))) {
+        for (const Seen& reading : sample_.front()->readings)
+            sampledFrom_ = std::max(sampledFrom_.value_or(reading.epoch), reading.epoch.next());
+        readings -= sample_.front()->readings.size();
+        sample_.erase(sample_.begin());
+    }
+}
+
+void SinkTask::onTimer(Port& port, TreeProgram& program) {
+    if (!query_)
+        return;
+    const Epoch now = port.epoch();
+    const Epochs epochs = now - std::exchange(settled_, now);
+    const bool goesOn = port.sensing() && now != query_->until;
+    if (epochs > Epochs(0)) {
+        countArrivals();
+        if (spell_)
+            load_.add(spell_->plan.unseen, real(epochs));
+        load_.epochs += real(epochs);
+        const Cost rate = model_.rateOf(load_);
+        // Nothing could be said of the first wave before it came.
+        if (!forecast_.rateOf(inUse()))
+            forecast_.expect(inUse(), rate);
+        forecast_.pass(epochs, inUse());
+        forecast_.expect(inUse(), rate);
+        if (spell_ && goesOn)
+            watch(port, program, epochs);
+        else if (!spell_ && briefing_->space)
+            addToSample(now, epochs);
+        load_.scale(std::exp(-real(epochs) / memoryEpochs));
+    }
+    if (spell_ && spell_->isBroken)
+        end(port, program, "A join point may have missed a pair");
+    if (!spell_ && goesOn && !sample_.empty())
+        review(port, program);
+    if (std::ranges::any_of(callers_, &Caller::hasNews))
+        sendOrders(port, program, {});
+}
+
+void SinkTask::review(Port& port, TreeProgram& program) {
+    const AutoSettings& settings = briefing_->settings;
+    const Epoch now = port.epoch();
+    const double frames = forecast_.rateOf(PlanKind::Collect)->frames;
+    const bool hasDrifted = reviewedAt_ > 0 && now + reviewGap_ >= nextReview_ + sampleLength &&
+                            std::max(frames / reviewedAt_, reviewedAt_ / frames) > drift;
+    if (now < nextReview_ && !hasDrifted)
+        return;
+    reviewGap_ = std::min(reviewGap_ * 2, longestReviewGap);
+    nextReview_ = now + reviewGap_;
+    reviewedAt_ = frames;
+
+    const Planner planner{*query_, *briefing_->space, port.config(), settings, sample_, model_};
+    const Cost collecting = planner.collecting().rate;
+    // A silence must not meet readings from before the sample, and a contended channel needs time to spread it.
+    const Epoch soonest = now.next() + (port.config().contended ? query_->wave.lag() + Epochs(2) : Epochs(0));
+    const Epoch from = sampledFrom_ ? std::max(soonest, *sampledFrom_ + query_->window.reach()) : soonest;
+    const double ahead =
+        real(now < query_->until ? std::min(query_->until.next() - from, leaseOf(*query_)) : leaseOf(*query_));
+    std::optional<Candidate> best;
+    double bestGain = 0;
+    for (Candidate& candidate : planner.alternatives(collecting, stakes(), points_ ? &*points_ : nullptr)) {
+        forecast_.expect(candidate.kind, candidate.rate);
+        const double price =
+            priceOf({Hush{from, from + leaseOf(*query_), candidate.silence}}, port.config()).by(settings.objective);
+        const double gain =
+            (worthChanging * collecting.by(settings.objective) - candidate.rate.by(settings.objective)) * ahead -
+            2 * price;
+        if (settings.plan ? settings.plan == candidate.kind : ahead > 0 && gain > bestGain) {
+            bestGain = gain;
+            best = std::move(candidate);
+        }
+    }
+    if (!best)
+        return;
+    forecast_.expect(PlanKind::Collect, collecting);
+    begin(port, program, std::move(*best), from);
+}
+
+void SinkTask::begin(Port& port, TreeProgram& program, Candidate plan, Epoch from) {
+    tell(port, event::Decision::Kind::Notable, [&] {
+        return fmt::format(
+            "The plan {} would have taken {:.1f} frames an epoch where collecting took {:.1f}, so from epoch {}, {}{}.",
+            planNames.at(static_cast<std::size_t>(plan.kind)), plan.rate.frames, stakes().collecting, from.number(),
+            plan.kind == PlanKind::Points ? "" : "nodes ",
+            adaptive::describe(plan.silence, query_->dimensions, port.config().schema));
+    });
+    if (plan.kind != PlanKind::Points) {
+        Caller& caller = callers_.emplace_back(*briefing_->space, plan.silence, from);
+        for (const auto& haul : sample_) {
+            for (const Seen& reading : haul->readings)
+                caller.note(reading);
+        }
+    }
+    sample_.clear();
+    spell_ = Spell{std::move(plan), from, from + leaseOf(*query_)};
+    ++changes_;
+    sendOrders(port, program, {Hush{from, spell_->leaseEnd, spell_->plan.silence}});
+    load_.scale(0);
+}
+
+void SinkTask::watch(Port& port, TreeProgram& program, Epochs epochs) {
+    const AutoSettings& settings = briefing_->settings;
+    if (settings.plan || port.epoch() < spell_->from)
+        return;
+    const Cost rate = forecast_.rateOf(inUse()).value();
+    const Cost collecting = forecast_.rateOf(PlanKind::Collect).value();
+    const Cost cancelling = priceOf({Hush{port.epoch(), spell_->leaseEnd}}, port.config());
+    spell_->regret = std::max(0.0, spell_->regret + (rate.by(settings.objective) - collecting.by(settings.objective)) *
+                                                        real(epochs));
+    const double onOrders = load_.bulletinFrames * model_.relays() / load_.epochs;
+    spell_->doubt += std::max(onOrders, rate.frames - spell_->plan.rate.frames) * real(epochs);
+    const Epochs look = std::max(firstReview, query_->wave.span()) + query_->window.reach();
+    const double priceOfLook = std::max(collecting.frames - rate.frames, 0.0) * real(look) + 2 * cancelling.frames;
+    if (spell_->regret > 2 * cancelling.by(settings.objective) + collecting.by(settings.objective) * real(firstReview))
+        end(port, program,
+            fmt::format("The plan in use takes {:.1f} frames an epoch where collecting took {:.1f}", rate.frames,
+                        collecting.frames));
+    else if (spell_->doubt > doubtFactor * priceOfLook * (1 << returns_) &&
+             (port.epoch() > query_->until || query_->until - port.epoch() > look * 4))
+        end(port, program, "The readings may have changed since the plan was chosen");
+}
+
+void SinkTask::end(Port& port, TreeProgram& program, const std::string& why) {
+    tell(port, event::Decision::Kind::Notable,
+         [&] { return why + ", so the sink has nodes send all that can join again."; });
+    const Epoch next = port.epoch().next();
+    // Readings that wait at a join point, or that one may have missed, must come to the sink after all.
+    const Epochs back = inUse() != PlanKind::Points ? Epochs(0)
+                        : spell_->isBroken ? query_->tableLength(port.config()) - query_->wave.lag() - Epochs(2)
+                                           : query_->window.reach() + query_->wave.lag();
+    const Hush cancel{std::max(next - back, spell_->from), std::max(spell_->leaseEnd, next)};
+    if (inUse() != PlanKind::Points)
+        callers_.back().endAt(port.epoch());
+    spell_.reset();
+    ++changes_;
+    sampledFrom_ = next;
+    reviewGap_ = firstReview * (1 << returns_);
+    nextReview_ = port.epoch() + reviewGap_;
+    reviewedAt_ = 0;
+    returns_ = std::min(returns_ + 1, mostDoublings);
+    sendOrders(port, program, {cancel});
+    load_.scale(0);
+}
+
+bool SinkTask::busy() const {
+    return (spell_ && spell_->isBroken) || std::ranges::any_of(callers_, &Caller::hasNews);
+}
+
+void SinkTask::describe(std::vector<StateTable>& tables, const MoteConfig&, const PerNode<NodeId>&, Epoch) const {
+    if (StateTable table = forecast_.describe(inUse()); !table.rows.empty())
+        tables.push_back(std::move(table));
+}
+
+NamedCounts SinkTask::counts() const {
+    NamedCounts counts = forecast_.counts();
+    counts["auto.changes"] = changes_;
+    return counts;
+}
+
+} // namespace motelens::adaptive
