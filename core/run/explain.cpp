@@ -156,7 +156,7 @@ std::string explainCandidates(const Setup& setup, const KeepGoing& keepGoing) {
                                    lengthOf(*chosen, setup), "", "frames", "busiest node", "radio energy, J", "",
                                    "predicted", "actual", "predicted", "actual", "predicted", "actual");
     for (const std::string_view& name : adaptive::planNames) {
-        if (!predicted.contains(fmt::format("auto.{}_frames", name)))
+        if (predicted.at(fmt::format("auto.{}_frames", name)) == 0)
             continue;
         scenario.planner.plan = static_cast<PlanKind>(&name - adaptive::planNames.data());
         const bool isSame = predicted.at("auto.changes") == 0 && scenario.planner.plan == PlanKind::Collect;

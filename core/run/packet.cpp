@@ -46,9 +46,9 @@ void forEachRecord(const Envelope& envelope, ByteView message, Epoch now, const 
             cells.push_back(row[raw(index)]);
         visit(Origin{epochOf(row), nodeOf(row)}, cells);
     };
-    if (envelope.kind == MessageKind::Dense) {
+    if (const ByteView packed = query.bundleIn(envelope.kind, message); !packed.empty()) {
         Bundle bundle;
-        query.dense->unpack(message, now, bundle);
+        query.dense->unpack(packed, now, bundle);
         for (std::size_t index = 0; index < query.dense->count(bundle); ++index) {
             query.readTuple(bundle, index, row);
             visitTuple();

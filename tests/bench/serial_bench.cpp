@@ -4,9 +4,10 @@
 #include "support/cable.h"
 #include "support/heard.h"
 
-#include <QDirIterator>
+#include <QDir>
 #include <QProcess>
 
+#include <QStandardPaths>
 #include <thread>
 
 namespace motelens::bench {
@@ -36,7 +37,7 @@ void reportLost(const std::string& path) {
 void inTheWindow() {
     heading("The same, watched in the window with its default query, and recorded");
     const Folder folder;
-    qputenv("XDG_DATA_HOME", folder.path().toLocal8Bit());
+
     qputenv("MOTECOM", ("serial@" + (folder / "tty") + ":telosb").c_str());
     Cable cable(folder / "tty");
     fcntl(cable.handle(), F_SETFL, 0);
@@ -65,7 +66,9 @@ void inTheWindow() {
         reportAtMost("longest stall of the window", longestStall, "ms", 100);
         QTest::qWait(1000);
     }
-    reportLost(QDirIterator(folder.path(), {"*.db"}, QDir::Files, QDirIterator::Subdirectories).next().toStdString());
+    QDir recordings(QStandardPaths::writableLocation(QStandardPaths::AppDataLocation) + "/recordings");
+    reportLost(recordings.entryInfoList({"*.db"}, QDir::Files, QDir::Time).at(0).filePath().toStdString());
+    recordings.removeRecursively();
 }
 
 void onTheCommandLine() {

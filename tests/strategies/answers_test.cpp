@@ -5,19 +5,10 @@ using namespace motelens::test;
 
 namespace {
 
-/// MOTELENS_CASES makes a longer search of it.
-std::int64_t caseCount(int usual) {
-    return std::max(usual, qEnvironmentVariableIntValue("MOTELENS_CASES"));
-}
-
 QString about(std::int64_t seed, const std::string& strategy, const RandomCase& made, const Names& settings = {}) {
     QStringList words{QString("seed %1").arg(seed), qt(strategy), qt(made.query())};
     std::ranges::transform(settings, std::back_inserter(words), qt);
     return words.join("; ") + ": ";
-}
-
-std::string oneOf(Random& random, const Names& choices) {
-    return choices[random.below(static_cast<std::uint32_t>(choices.size()))];
 }
 
 Names substrateSettings(Random& random) {
@@ -99,13 +90,14 @@ private slots:
         int incomplete = 0;
         int recovered = 0;
         std::uint64_t repeatsIgnored = 0;
-        for (std::int64_t seed = 1; seed <= caseCount(1200); ++seed) {
+        for (std::int64_t seed = 1; seed <= caseCount(1500); ++seed) {
             const bool paired = seed % 3 == 0;
             const RandomCase made(100'000 + seed, 55, paired);
             Random random(seed, Stream::Faults);
             const Epoch calm = setUp(made.scenario())->deployment->firstEpoch() + Epochs(stormEpochs);
-            const std::string strategy =
-                oneOf(random, paired ? Names{"base", "ght", "innet", "innet"} : strategyNames());
+            const std::string strategy = oneOf(random, paired ? Names{"base", "ght", "innet", "innet", "auto", "auto"}
+                                                       : seed % 4 == 0 ? Names{"auto"}
+                                                                       : strategyNames());
             Names settings{"query.strategy=" + strategy,
                            "radio.model=" + oneOf(random, {"ideal", "csma"}),
                            "radio.loss=" + oneOf(random, {"0", "0", "0.1", "0.3", "0.6"}),
@@ -116,6 +108,7 @@ private slots:
                            "faults.until=" + std::to_string(calm.number()),
                            "tree.heartbeat=5"};
             std::ranges::copy(paired ? substrateSettings(random) : Names(), std::back_inserter(settings));
+            std::ranges::copy(strategy == "auto" ? autoSettings(random) : Names(), std::back_inserter(settings));
             // A query that starts in the storm has to find its pairs while nodes fail.
             const Epoch start =
                 calm - Epochs(paired && seed % 2 == 0 ? 1 + random.below(stormEpochs - 1) : stormEpochs);

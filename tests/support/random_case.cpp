@@ -223,4 +223,19 @@ Rows RandomCase::expected(const std::function<bool(NodeId, Epoch)>& taken) const
     return normalised(database.query(sql_));
 }
 
+std::int64_t caseCount(int usual) {
+    return std::max(usual, qEnvironmentVariableIntValue("MOTELENS_CASES"));
+}
+
+std::string oneOf(Random& random, const Names& choices) {
+    return choices[random.below(static_cast<std::uint32_t>(choices.size()))];
+}
+
+Names autoSettings(Random& random) {
+    return {"query.deadline=" + oneOf(random, {"0", "0", "1", "6"}),
+            oneOf(random, {"auto.objective=frames", "auto.objective=busiest", "auto.plan=filter", "auto.plan=band",
+                           "auto.plan=band", "auto.plan=points", "auto.plan=points"}),
+            "auto.without=" + oneOf(random, {"nothing", "nothing", "nothing", "dense", "tighten", "loosen", "shape"})};
+}
+
 } // namespace motelens::test

@@ -56,4 +56,11 @@ private:
     int reach_ = 0;
 };
 
+/// MOTELENS_CASES makes a longer search of it.
+std::int64_t caseCount(int usual);
+
+std::string oneOf(Random& random, const Names& choices);
+/// A deadline, and mostly a plan that `auto` must use.
+Names autoSettings(Random& random);
+
 } // namespace motelens::test

@@ -68,11 +68,16 @@ std::string prepareJoin(Query& query, Briefing& briefing, const Plan& plan, cons
     briefing.mostCalls = (room - tableBytes(query, kept)) / perCall - 1;
     query.twoWay = true;
     query.dimensions = {{space.dimensions(Side::First), space.dimensions(Side::Second)}};
-    // A reading for a join point travels alone, so it cannot compete with frames that have been filled.
-    if (settings.uses(Idea::Points) && space.hasStaticPairs() && query.hold == Epochs(1) &&
-        tableBytes(query, kept + (join.window.reach() + Epochs(3)) * JoinPoints::largestGroup) + 2 * perCall <= room) {
+    const auto picksNodes = [&](Side side) {
+        return std::ranges::any_of(plan.scan(side).selection, std::bind_front(&Plan::isStatic, &plan));
+    };
+    if (settings.uses(Idea::Points) && (space.hasStaticPairs() || std::ranges::all_of(bothSides, picksNodes)) &&
+        tableBytes(query, kept + (join.window.reach() + query.hold + Epochs(2)) * JoinPoints::largestGroup) +
+                2 * perCall <=
+            room) {
         query.match = Expr::allOf(join.predicates);
         query.introducing = Introducing::Neighbours;
+        briefing.placesPoints = true;
     }
     briefing.space = space;
     return text + "The sink starts by collecting, prices the other plans on what comes, and turns to the cheapest.\n";

@@ -5,10 +5,8 @@ namespace motelens::adaptive {
 
 namespace {
 
-/// About how much of a frame a call takes.
-constexpr double callShare = 0.25;
-/// Calls that are not due yet go along while a bulletin has fewer than this.
-constexpr std::size_t callsAFrame = 3;
+/// How fast the share of turns that need a bulletin follows the latest.
+constexpr double busynessWeight = 0.1;
 constexpr Epochs longestExtension{128};
 
 double lengthOf(const Call& call) {
@@ -17,6 +15,11 @@ double lengthOf(const Call& call) {
 
 Call hullOf(const Call& a, const Call& b) {
     return {a.side, a.box.hullWith(b.box), std::min(a.from, b.from), std::max(a.to, b.to)};
+}
+
+/// Whether one more call goes free, in a frame that is sent anyway.
+bool hasRoom(std::size_t calls, const Stakes& stakes) {
+    return static_cast<double>(calls + 2) * stakes.callShare <= 1 && calls < stakes.mostCalls;
 }
 
 Cell beyond(Cell far, Cell near) {
@@ -121,8 +124,9 @@ void Caller::merge(std::vector<Standing>& fresh, const Call& need, const Stakes&
             best = &call;
         }
     }
-    const bool pays =
-        leastWaste < 0 || (stakes.loosens && leastWaste * stakes.collecting <= stakes.bulletin * callShare);
+    const bool pays = leastWaste < 0 ||
+                      (stakes.loosens && leastWaste * stakes.collecting <=
+                                             (hasRoom(fresh.size(), stakes) ? 0 : stakes.bulletin * stakes.callShare));
     if (best && (pays || fresh.size() >= stakes.mostCalls))
         *best = {hullOf(*best, need), best->served + 1};
     else
@@ -145,13 +149,15 @@ const Caller::Standing* Caller::predecessorOf(const Call& call, Epochs gap) cons
 }
 
 /// A need that keeps coming back is likely to go on about as long again. Its call is made to last, and to reach further
-/// the more its values have moved, until the readings that it lets through in vain would cost as much as a bulletin.
+/// the more its values have moved, until the readings that it lets through in vain would cost about as much as calling
+/// again.
 void Caller::loosen(Standing& call, Epochs gap, const Stakes& stakes) const {
     const Standing* old = predecessorOf(call, gap);
     call.served += old ? old->served : 0;
     const double rate = shareOf(call) * stakes.collecting;
-    const double extra =
-        std::floor(std::min(call.served - 1, std::sqrt(2 * stakes.bulletin * call.served / (rate + 1e-9))));
+    // Where bulletins go anyway, one more call costs only its bytes.
+    const double price = stakes.bulletin * std::max(stakes.callShare, 1 - busyness_);
+    const double extra = std::floor(std::min(call.served - 1, std::sqrt(2 * price * call.served / (rate + 1e-9))));
     call.to =
         call.to + Epochs(static_cast<std::int64_t>(std::min(extra, static_cast<double>(longestExtension.count()))));
     if (!old)
@@ -170,7 +176,7 @@ void Caller::loosen(Standing& call, Epochs gap, const Stakes& stakes) const {
             call.box[index] = {
                 needed[index].first - std::min(call.margins.at(index), beyond(needed[index].first, quiet[index].first)),
                 needed[index].last + std::min(call.margins.at(index), beyond(quiet[index].last, needed[index].last))};
-        affordable = (shareOf(call) * stakes.collecting - rate) * lengthOf(call) <= stakes.bulletin;
+        affordable = (shareOf(call) * stakes.collecting - rate) * lengthOf(call) <= price / 2;
         for (Cell& margin : call.margins)
             margin = affordable ? margin : margin / 4 * 3;
     }
@@ -181,7 +187,9 @@ std::vector<Call> Caller::issue(Epoch now, Epoch horizon, const Stakes& stakes) 
     digestNews(mostWaiting);
     std::erase_if(waiting_,
                   [&](Call& need) { return (end_ && need.from > *end_) || (need.from <= horizon && !trim(need)); });
-    if (std::ranges::none_of(waiting_, [&](const Call& need) { return need.from <= horizon; }))
+    const bool anyDue = std::ranges::any_of(waiting_, [&](const Call& need) { return need.from <= horizon; });
+    busyness_ += ((anyDue ? 1 : 0) - busyness_) * busynessWeight;
+    if (!anyDue)
         return {};
     std::ranges::stable_sort(
         waiting_, {}, [this](const Call& need) { return std::tuple(need.from, -shareOf(need), -lengthOf(need)); });
@@ -193,7 +201,7 @@ std::vector<Call> Caller::issue(Epoch now, Epoch horizon, const Stakes& stakes) 
         }
         if (need.from > need.to)
             continue;
-        if (need.from <= horizon || fresh.size() < std::min(callsAFrame, stakes.mostCalls))
+        if (need.from <= horizon || hasRoom(fresh.size(), stakes))
             merge(fresh, need, stakes);
         else
             waiting_.push_back(need);

@@ -12,7 +12,9 @@ namespace motelens::adaptive {
 struct Stakes {
     /// Frames for a bulletin of one frame to reach every node.
     double bulletin = 0;
-    /// Frames an epoch if no reading were quiet.
+    /// About how much of a frame a call takes.
+    double callShare = 1;
+    /// Frames an epoch that calling for every reading would add, at the price of the first few.
     double collecting = 0;
     /// The most calls that a bulletin may hold.
     std::size_t mostCalls = 0;
@@ -73,6 +75,8 @@ private:
     /// Needed only after the horizon. A wider need may yet hide them.
     std::vector<Call> waiting_;
     std::vector<Standing> standing_;
+    /// The share of recent turns in which it has had to call.
+    double busyness_ = 0;
     /// By a node's static attributes: what they allow of its partners.
     PerSide<std::map<Box, std::optional<Box>>> reach_;
 };

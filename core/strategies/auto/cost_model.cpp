@@ -104,7 +104,15 @@ std::optional<std::uint32_t> CostModel::depthOf(NodeIndex node) const {
     return node == sink_ && depth > 0 ? std::optional(depth) : std::nullopt;
 }
 
-void CostModel::addHop(NodeIndex from, NodeIndex to, double frames, double bytes, Load& load) const {
+double CostModel::framesFor(std::size_t readings) const {
+    const double fit = (8 * static_cast<double>(payload_) - headerBits_) / readingBits();
+    return std::ceil(static_cast<double>(readings) * (merges_ && fit >= 1 ? 1 / std::floor(fit) : std::ceil(1 / fit)) -
+                     1e-9);
+}
+
+void CostModel::addHop(NodeIndex from, NodeIndex to, std::size_t readings, Load& load) const {
+    const double frames = framesFor(readings);
+    const double bytes = (frames * headerBits_ + static_cast<double>(readings) * readingBits()) / 8;
     load.nodes[from].frames += frames;
     load.nodes[from].energy += prices_.sending.of(frames, bytes);
     if (to != sink_)
@@ -125,22 +133,17 @@ void CostModel::addWave(std::span<const NodeIndex> origins, Load& load) {
         std::reverse(senders.begin() + known, senders.end());
         passing_[origin] += passing_[origin] > 0 ? 1 : 0;
     }
-    const double room = 8 * static_cast<double>(payload_) - headerBits_;
-    const double perFrame =
-        !merges_ || readingBits() > room ? 1 / std::ceil(readingBits() / room) : std::floor(room / readingBits());
     for (auto node = senders.rbegin(); node != senders.rend(); ++node) {
         const std::uint32_t readings = std::exchange(passing_[*node], 0) - 1;
         const NodeIndex parent = parents_[*node];
         passing_[parent] += passing_[parent] > 0 ? readings : 0;
-        const double frames = std::ceil(readings / perFrame);
-        addHop(*node, parent, frames, (frames * headerBits_ + readings * readingBits()) / 8, load);
+        addHop(*node, parent, readings, load);
     }
 }
 
-void CostModel::addRoute(std::span<const NodeIndex> route, double readings, Load& load) const {
+void CostModel::addRoute(std::span<const NodeIndex> route, std::size_t readings, Load& load) const {
     for (std::size_t hop = 1; hop < route.size(); ++hop)
-        addHop(route[hop - 1], route[hop], readings, readings * (readingBits() / 8 + static_cast<double>(route.size())),
-               load);
+        addHop(route[hop - 1], route[hop], readings, load);
 }
 
 void CostModel::addBulletin(std::size_t bytes, Load& load) const {

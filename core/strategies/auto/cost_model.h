@@ -81,12 +81,14 @@ public:
 
     /// A reading from each of these, merged on the way up.
     void addWave(std::span<const NodeIndex> origins, Load& load);
-    void addRoute(std::span<const NodeIndex> route, double readings, Load& load) const;
+    /// So many readings, sent together.
+    void addRoute(std::span<const NodeIndex> route, std::size_t readings, Load& load) const;
+    double framesFor(std::size_t readings) const;
     void addBulletin(std::size_t bytes, Load& load) const;
     Cost rateOf(const Load& load) const;
 
 private:
-    void addHop(NodeIndex from, NodeIndex to, double frames, double bytes, Load& load) const;
+    void addHop(NodeIndex from, NodeIndex to, std::size_t readings, Load& load) const;
     void link(NodeIndex a, NodeIndex b);
     double readingBits() const { return packedBits_ / packedReadings_; }
 

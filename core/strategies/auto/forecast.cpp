@@ -12,6 +12,11 @@ void Forecast::addSetUp(double frames) {
         sum.frames += frames;
 }
 
+void Forecast::addChange(PlanKind kind, double frames) {
+    sum_.frames += frames;
+    sums_.at(static_cast<std::size_t>(kind)).frames += frames;
+}
+
 void Forecast::pass(Epochs epochs, PlanKind inUse) {
     const Cost rate = rateOf(inUse).value();
     sum_.add(rate, epochs);
@@ -30,8 +35,7 @@ NamedCounts Forecast::counts() const {
     add("predicted", sum_);
     for (std::size_t kind = 0; kind < kinds; ++kind) {
         counts[fmt::format("auto.{}_epochs", planNames.at(kind))] = static_cast<std::uint64_t>(used_.at(kind).count());
-        if (rates_.at(kind))
-            add(planNames.at(kind), sums_.at(kind));
+        add(planNames.at(kind), rates_.at(kind) ? sums_.at(kind) : Cost());
     }
     return counts;
 }

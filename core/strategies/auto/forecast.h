@@ -12,9 +12,11 @@ public:
     const std::optional<Cost>& rateOf(PlanKind kind) const { return rates_.at(static_cast<std::size_t>(kind)); }
     /// Frames that every plan needs first.
     void addSetUp(double frames);
+    void addChange(PlanKind kind, double frames);
     /// Those epochs have passed under that plan. A kind that has no price yet counts as the one in use.
     void pass(Epochs epochs, PlanKind inUse);
 
+    /// Those of a kind that was never priced are zero.
     NamedCounts counts() const;
     StateTable describe(PlanKind inUse) const;
 

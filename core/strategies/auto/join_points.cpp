@@ -11,16 +11,6 @@ constexpr std::size_t mostSources = 256;
 constexpr std::size_t mostMembers = 64;
 constexpr std::uint32_t longestRoute = 16;
 
-/// Calls `visit(first, end)` for each epoch's part of readings that are in order of epoch.
-template <class Visit>
-void forEachEpoch(const std::vector<const Seen*>& readings, Visit visit) {
-    for (std::size_t first = 0, end = 0; first < readings.size(); first = end) {
-        while (end < readings.size() && readings[end]->epoch == readings[first]->epoch)
-            ++end;
-        visit(first, end);
-    }
-}
-
 } // namespace
 
 /// For each node within reach, its hops from the start and the node before it.
@@ -75,54 +65,57 @@ JoinPoints::Ways JoinPoints::waysFrom(NodeIndex start, const CostModel& model) c
     return ways;
 }
 
-std::vector<bool> JoinPoints::matchesAmong(const std::vector<const Seen*>& readings) const {
-    std::vector<bool> matches(readings.size());
+void JoinPoints::findMatches(std::vector<Entry>& entries) const {
+    const auto epochOf = [](const Entry& entry) { return entry.reading->epoch; };
+    std::ranges::stable_sort(entries, {}, epochOf);
     const TimeWindow window = space_->window();
-    for (std::size_t first = 0; first < readings.size(); ++first) {
-        const Seen& own = *readings[first];
-        const auto start = std::ranges::lower_bound(readings, own.epoch + window.least, {}, &Seen::epoch);
-        for (auto second = static_cast<std::size_t>(start - readings.begin());
-             own.sides.has(Side::First) && second < readings.size() &&
-             readings[second]->epoch <= own.epoch + window.most;
+    for (Entry& first : entries) {
+        const Seen& own = *first.reading;
+        for (auto second = std::ranges::lower_bound(entries, own.epoch + window.least, {}, epochOf);
+             own.sides.has(Side::First) && second != entries.end() && epochOf(*second) <= own.epoch + window.most;
              ++second) {
-            if (readings[second]->sides.has(Side::Second) && !(matches[first] && matches[second]) &&
+            if (second->reading->sides.has(Side::Second) && !(first.isMatched && second->isMatched) &&
                 space_->mayJoin(
-                    {{Box::around(own.points[Side::First]), Box::around(readings[second]->points[Side::Second])}}))
-                matches[first] = matches[second] = true;
+                    {{Box::around(own.points[Side::First]), Box::around(second->reading->points[Side::Second])}}))
+                first.isMatched = second->isMatched = true;
         }
     }
-    return matches;
 }
 
 /// Nothing if the sink is the cheaper place, even with no other traffic to share frames with.
-std::vector<Member> JoinPoints::bestPoint(const std::vector<NodeId>& group, const std::vector<const Seen*>& readings,
-                                          const std::vector<bool>& matches, CostModel& model) const {
+std::vector<Member> JoinPoints::bestPoint(const std::vector<NodeId>& group, const std::vector<Entry>& entries,
+                                          std::size_t waves, CostModel& model) const {
+    std::vector<NodeIndex> nodes;
+    std::vector<Ways> ways;
+    for (const NodeId id : group) {
+        nodes.push_back(model.nodeWith(id));
+        if (nodes.back() == noNode || avoided_.contains(nodes.back()))
+            return {};
+        ways.push_back(waysFrom(nodes.back(), model));
+    }
+    std::vector<std::vector<NodeIndex>> origins(waves);
+    std::vector<std::size_t> matches(waves);
+    for (const Entry& entry : entries) {
+        origins[entry.wave].push_back(entry.node);
+        matches[entry.wave] += entry.isMatched ? 1 : 0;
+    }
     Load atSink = model.emptyLoad();
     atSink.epochs = 1;
-    double epochsWithRows = 0;
-    forEachEpoch(readings, [&](std::size_t first, std::size_t end) {
-        std::vector<NodeIndex> origins;
-        bool anyMatch = false;
-        for (std::size_t index = first; index < end; ++index) {
-            origins.push_back(model.nodeWith(readings[index]->id));
-            anyMatch |= matches[index];
-        }
-        model.addWave(origins, atSink);
-        epochsWithRows += anyMatch ? 1 : 0;
-    });
-    std::vector<Ways> ways;
-    std::vector<double> counts;
-    for (const NodeId id : group) {
-        if (model.nodeWith(id) == noNode || avoided_.contains(model.nodeWith(id)))
-            return {};
-        ways.push_back(waysFrom(model.nodeWith(id), model));
-        counts.push_back(static_cast<double>(std::ranges::count(readings, id, &Seen::id)));
+    // Frames for one hop, from the join point and from each member.
+    double upwards = 0;
+    std::vector<double> counts(group.size());
+    for (std::size_t wave = 0; wave < waves; ++wave) {
+        model.addWave(origins[wave], atSink);
+        upwards += model.framesFor(matches[wave]);
+        for (std::size_t member = 0; member < group.size(); ++member)
+            counts[member] +=
+                model.framesFor(static_cast<std::size_t>(std::ranges::count(origins[wave], nodes[member])));
     }
     double least = model.rateOf(atSink).frames;
     NodeIndex best = noNode;
     for (const auto& [point, way] : ways.front()) {
         const std::optional<std::uint32_t> depth = model.depthOf(point);
-        double frames = depth ? epochsWithRows * *depth : least;
+        double frames = depth ? upwards * *depth : least;
         for (std::size_t member = 0; member < group.size(); ++member)
             frames += ways[member].contains(point) ? counts[member] * ways[member].at(point).first : least;
         if (frames < least) {
@@ -148,33 +141,35 @@ Placement JoinPoints::place(const Sample& sample, CostModel& model) const {
     std::erase_if(groups, [](const auto& group) { return group.second.size() > largestGroup; });
     if (groups.empty())
         return {};
-    std::map<NodeId, std::vector<const Seen*>> byGroup;
-    for (const auto& haul : sample) {
-        for (const Seen& reading : haul->readings)
-            byGroup[sources_.at(reading.id).group].push_back(&reading);
+    std::map<NodeId, std::vector<Entry>> byGroup;
+    for (std::size_t wave = 0; wave < sample.size(); ++wave) {
+        for (const Seen& reading : sample[wave]->readings)
+            byGroup[sources_.at(reading.id).group].push_back({&reading, model.nodeWith(reading.id), wave});
     }
     Placement placed{{}, model.emptyLoad(), model.emptyLoad()};
-    const auto epochs = static_cast<double>(sample.epochs().count());
-    std::map<Epoch, std::vector<NodeIndex>> waves;
-    for (auto& [name, readings] : byGroup) {
-        std::ranges::stable_sort(readings, {}, &Seen::epoch);
-        const bool fits = groups.contains(name) && placed.members.size() + groups[name].size() <= mostMembers;
-        const std::vector<bool> matches = fits ? matchesAmong(readings) : std::vector<bool>();
-        const std::vector<Member> members =
-            fits ? bestPoint(groups[name], readings, matches, model) : std::vector<Member>();
-        for (std::size_t index = 0; index < readings.size(); ++index) {
-            const NodeIndex origin = model.nodeWith(readings[index]->id);
-            const auto member = std::ranges::find(members, origin, &Member::node);
-            if (member != members.end())
-                model.addRoute(member->route, 1 / epochs, placed.routes);
-            if (member == members.end() || matches[index])
-                waves[readings[index]->epoch].push_back(member == members.end() ? origin : member->route.back());
+    std::vector<std::vector<NodeIndex>> waves(sample.size());
+    for (auto& [name, entries] : byGroup) {
+        std::vector<Member> members;
+        if (groups.contains(name) && placed.members.size() + groups[name].size() <= mostMembers) {
+            findMatches(entries);
+            members = bestPoint(groups[name], entries, sample.size(), model);
         }
+        std::map<std::pair<const Member*, std::size_t>, std::size_t> parcels;
+        for (const Entry& entry : entries) {
+            const auto member = std::ranges::find(members, entry.node, &Member::node);
+            if (member != members.end())
+                ++parcels[{&*member, entry.wave}];
+            if (member == members.end() || entry.isMatched)
+                waves[entry.wave].push_back(member == members.end() ? entry.node : member->route.back());
+        }
+        for (const auto& [sent, readings] : parcels)
+            model.addRoute(sent.first->route, readings, placed.whole);
         placed.members.insert(placed.members.end(), members.begin(), members.end());
     }
-    for (const auto& [epoch, origins] : waves)
+    const auto epochs = static_cast<double>(sample.epochs().count());
+    placed.routes.add(placed.whole, 1 / epochs);
+    for (const std::vector<NodeIndex>& origins : waves)
         model.addWave(origins, placed.whole);
-    placed.whole.add(placed.routes, epochs);
     placed.whole.epochs = epochs;
     return placed;
 }

@@ -43,10 +43,18 @@ private:
 
     struct Ways;
 
+    /// A reading of the sample.
+    struct Entry {
+        const Seen* reading;
+        NodeIndex node;
+        std::size_t wave;
+        bool isMatched = false;
+    };
+
     Ways waysFrom(NodeIndex start, const CostModel& model) const;
-    std::vector<bool> matchesAmong(const std::vector<const Seen*>& readings) const;
-    std::vector<Member> bestPoint(const std::vector<NodeId>& group, const std::vector<const Seen*>& readings,
-                                  const std::vector<bool>& matches, CostModel& model) const;
+    void findMatches(std::vector<Entry>& entries) const;
+    std::vector<Member> bestPoint(const std::vector<NodeId>& group, const std::vector<Entry>& entries,
+                                  std::size_t waves, CostModel& model) const;
 
     const JoinSpace* space_;
     std::map<NodeId, Source> sources_;

@@ -28,6 +28,8 @@ public:
         std::erase_if(calls_, [&](const Call& call) { return call.to < port.epoch(); });
         if (!spells_.empty() && spells_.front().to < port.epoch() - query_->tableLength(port.config()))
             spells_.erase(spells_.begin());
+        if (!outgoing_.empty())
+            awaitWave(port);
         if (std::exchange(joinedLate_, false) && spellAt(port.epoch()))
             complain(port, program, port.self());
     }
@@ -61,6 +63,23 @@ public:
         return to + query_->tableLength(port.config());
     }
 
+    void onTimer(Port& port, TreeProgram& program) override {
+        const Bundle readings = std::exchange(outgoing_, {});
+        const Spell* spell = spellAt(port.epoch());
+        // If the spell has ended, the sink has called for them.
+        if (!spell || !spell->member)
+            return;
+        Parcel parcel{{spell->member->route.begin() + 1, spell->member->route.end()}};
+        const std::size_t payload = port.config().payload;
+        query_->dense->pack(readings, port.epoch(), payload - std::min(payload / 2, parcel.encode().size()),
+                            [&](ByteView frame) {
+                                parcel.readings = frame;
+                                forward(port, program, parcel);
+                            });
+    }
+
+    bool busy() const override { return !outgoing_.empty(); }
+
     void onMessage(Port& port, TreeProgram& program, const Incoming& message) override {
         forward(port, program, Parcel::decode(message.payload));
     }
@@ -71,7 +90,8 @@ public:
 
     std::size_t memory() const override {
         return (kept_ ? kept_->memory() : 0) + (calls_.size() + spells_.size()) * callBytes +
-               window_.size() * (query_->tuples.size() + 1);
+               (window_.size() + (outgoing_.empty() ? 0 : query_->dense->count(outgoing_))) *
+                   (query_->tuples.size() + 1);
     }
 
     void describe(std::vector<StateTable>& tables, const MoteConfig& config, const PerNode<NodeId>& ids,
@@ -116,12 +136,12 @@ private:
 
     JoinWindow::Context joining(Port& port, TreeProgram& program) const {
         static const Expr always = Expr::constant(1);
-        const Epochs lateness = query_->joinsInPlace ? Epochs(0) : query_->wave.lag() + Epochs(2);
+
         return {port,
                 program,
                 query_->window,
                 {&*query_->match, &always},
-                query_->window.reach() + lateness,
+                query_->window.reach() + (query_->joinsInPlace ? Epochs(0) : lateness()),
                 !query_->joinsInPlace};
     }
 
@@ -186,22 +206,36 @@ private:
             program.submit(port, reading, sides);
         if (hasChanged_ || (sides.bits & ~spell.member->sides.bits) != 0)
             return complain(port, program, port.self());
-        Bytes tuple;
-        ByteWriter out(tuple);
-        query_->tuples.write(out, reading, sides);
-        forward(port, program, {{spell.member->route.begin() + 1, spell.member->route.end()}, isSent, tuple});
+        if (outgoing_.empty())
+            awaitWave(port);
+        query_->dense->add(outgoing_, reading, sides);
+    }
+
+    /// Readings leave for the join point just before the wave that their matches must catch.
+    void awaitWave(Port& port) const {
+        if (query_->wave.carrier(port.epoch()) == port.epoch())
+            port.setTimer(Timer::Task, port.now() + scaled(port.config().calendar.period / 32, port.random().unit()));
+    }
+
+    /// How late a reading may come to a join point.
+    Epochs lateness() const { return query_->wave.span() + query_->wave.lag() + Epochs(1); }
+
+    void join(Port& port, TreeProgram& program, ByteView readings) {
+        Bundle bundle;
+        query_->dense->unpack(readings, port.epoch(), bundle);
+        std::vector<Value> reading(port.config().schema.columns.size(), null);
+        for (std::size_t index = 0; index < query_->dense->count(bundle); ++index) {
+            const Sides sides = query_->readTuple(bundle, index, reading);
+            // Its partners may have been let go.
+            if (epochOf(reading) < port.epoch() - lateness())
+                complain(port, program, port.self());
+            window_.addReceived(joining(port, program), reading, sides, false);
+        }
     }
 
     void forward(Port& port, TreeProgram& program, Parcel parcel) {
-        if (parcel.onward.empty()) {
-            std::vector<Value> reading(port.config().schema.columns.size(), null);
-            ByteReader in(parcel.tuple);
-            const Sides sides = query_->readTuple(in, port.epoch(), reading);
-            // Its partners may have been let go.
-            if (epochOf(reading) < port.epoch() - query_->wave.lag() - Epochs(2))
-                return complain(port, program, port.self());
-            return window_.addReceived(joining(port, program), reading, sides, parcel.isSent);
-        }
+        if (parcel.onward.empty())
+            return join(port, program, parcel.readings);
         const NodeIndex next = parcel.onward.front();
         parcel.onward.erase(parcel.onward.begin());
         if (!port.send({.to = next,
@@ -226,6 +260,8 @@ private:
     std::vector<Call> calls_;
     std::optional<ReadingTable> kept_;
     JoinWindow window_;
+    /// For the join point.
+    Bundle outgoing_;
     std::optional<std::uint64_t> statics_;
     std::optional<Epoch> complainedIn_;
     bool hasChanged_ = false;

@@ -23,12 +23,11 @@ std::string Query::describeBulletin(ByteView bulletin, const MoteConfig& config)
 
 std::string Query::describeMessage(MessageKind, ByteView message, const Topology& topology) const {
     const std::vector<NodeIndex> onward = Parcel::decode(message).onward;
-    return onward.empty() ? "a reading to be joined" : "a reading to be joined at " + topology.nameOf(onward.back());
+    return onward.empty() ? "readings to be joined" : "readings to be joined at " + topology.nameOf(onward.back());
 }
 
-Bytes Query::tuplesIn(MessageKind kind, ByteView message) const {
-    const ByteView tuple = kind == MessageKind::Routed ? Parcel::decode(message).tuple : ByteView();
-    return {tuple.begin(), tuple.end()};
+ByteView Query::bundleIn(MessageKind kind, ByteView message) const {
+    return kind == MessageKind::Routed ? Parcel::decode(message).readings : NodeQuery::bundleIn(kind, message);
 }
 
 std::string plansUsed(const NamedCounts& counts) {
@@ -84,20 +83,20 @@ void Query::readOwn(ByteReader& in, const Schema& schema) {
 Bytes Parcel::encode() const {
     Bytes message;
     ByteWriter out(message);
-    out.count(onward.size() * 2 + (isSent ? 1 : 0));
+    out.count(onward.size());
     for (const NodeIndex node : onward)
         out.count(raw(node));
-    out.append(tuple);
+    out.append(readings);
     return message;
 }
 
 Parcel Parcel::decode(ByteView message) {
     ByteReader in(message);
-    const std::uint64_t code = in.count();
-    Parcel parcel{.isSent = code % 2 == 1};
-    while (parcel.onward.size() < code / 2)
+    const std::uint64_t hops = in.count();
+    Parcel parcel;
+    while (parcel.onward.size() < hops)
         parcel.onward.push_back(static_cast<NodeIndex>(in.count()));
-    parcel.tuple = in.rest();
+    parcel.readings = in.rest();
     return parcel;
 }
 

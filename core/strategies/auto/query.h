@@ -26,7 +26,7 @@ struct Query final : NodeQuery {
     Polymorphic<Task> makeTask(const MoteConfig& config) const override;
     std::string describeBulletin(ByteView bulletin, const MoteConfig& config) const override;
     std::string describeMessage(MessageKind, ByteView message, const Topology& topology) const override;
-    Bytes tuplesIn(MessageKind, ByteView message) const override;
+    ByteView bundleIn(MessageKind kind, ByteView message) const override;
     std::vector<std::pair<std::string, std::string>> remarksOn(const NamedCounts& counts) const override;
 
 private:
@@ -34,13 +34,12 @@ private:
     void readOwn(ByteReader& in, const Schema& schema) override;
 };
 
-/// A reading on its way to a join point.
+/// Readings on their way to a join point.
 struct Parcel {
     /// The nodes after the one that it is sent to.
     std::vector<NodeIndex> onward;
-    /// Whether the reading has gone to the sink as well.
-    bool isSent = false;
-    ByteView tuple;
+    /// A dense frame.
+    ByteView readings;
 
     Bytes encode() const;
     static Parcel decode(ByteView message);

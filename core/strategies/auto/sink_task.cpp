@@ -39,7 +39,10 @@ void tell(Port& port, event::Decision::Kind kind, const std::function<std::strin
 
 SinkTask::SinkTask(std::shared_ptr<const Briefing> briefing, const MoteConfig& config)
     : briefing_(std::move(briefing)), model_(config, briefing_->prices), load_(config.nodeCount),
-      reviewGap_(firstReview) {}
+      reviewGap_(firstReview) {
+    if (briefing_->placesPoints)
+        points_.emplace(*briefing_->space);
+}
 
 void SinkTask::start(const Port& port, const TreeProgram& program) {
     const MoteConfig& config = port.config();
@@ -53,8 +56,6 @@ void SinkTask::start(const Port& port, const TreeProgram& program) {
         model_.assumePacking(static_cast<double>(query_->dense->readingBits()), DenseFormat::headerBits, true);
     else
         model_.assumePacking(8 * static_cast<double>(query_->tuples.size()), 0, config.merge);
-    if (query_->introducing == Introducing::Neighbours)
-        points_.emplace(*briefing_->space);
 
     Bytes bulletin(1);
     ByteWriter out(bulletin);
@@ -115,8 +116,15 @@ void SinkTask::countArrivals() {
     model_.addWave(origins, load_);
 }
 
-Stakes SinkTask::stakes() const {
-    return {model_.relays(), forecast_.rateOf(PlanKind::Collect).value().frames,
+Stakes SinkTask::stakes(const MoteConfig& config) const {
+    constexpr double epochBits = 10;
+    double callBits = epochBits;
+    for (const Dimension& dimension : query_->dimensions[Side::Second])
+        callBits += 1.5 * std::log2(dimension.domain().size());
+    // A few readings share fewer frames than all do.
+    constexpr double sparseFactor = 2;
+    return {model_.relays(), callBits / (8 * static_cast<double>(config.payload)),
+            sparseFactor * forecast_.rateOf(PlanKind::Collect).value().frames,
             std::min(mostCalls, briefing_->mostCalls.value_or(mostCalls)), briefing_->settings.uses(Idea::Loosen)};
 }
 
@@ -135,7 +143,7 @@ Cost SinkTask::priceOf(const Orders& orders, const MoteConfig& config) const {
 void SinkTask::sendOrders(Port& port, TreeProgram& program, Orders orders) {
     const Epoch now = port.epoch();
     for (Caller& caller : callers_) {
-        std::ranges::copy(caller.issue(now, horizon(port), stakes()), std::back_inserter(orders.calls));
+        std::ranges::copy(caller.issue(now, horizon(port), stakes(port.config())), std::back_inserter(orders.calls));
         caller.forgetBefore(now - query_->window.reach() - query_->wave.span() - query_->wave.lag());
     }
     std::erase_if(callers_, [&](const Caller& caller) {
@@ -235,7 +243,8 @@ void SinkTask::review(Port& port, TreeProgram& program) {
         real(now < query_->until ? std::min(query_->until.next() - from, leaseOf(*query_)) : leaseOf(*query_));
     std::optional<Candidate> best;
     double bestGain = 0;
-    for (Candidate& candidate : planner.alternatives(collecting, stakes(), points_ ? &*points_ : nullptr)) {
+    for (Candidate& candidate :
+         planner.alternatives(collecting, stakes(port.config()), points_ ? &*points_ : nullptr)) {
         forecast_.expect(candidate.kind, candidate.rate);
         const double price =
             priceOf({Hush{from, from + leaseOf(*query_), candidate.silence}}, port.config()).by(settings.objective);
@@ -253,12 +262,20 @@ void SinkTask::review(Port& port, TreeProgram& program) {
     begin(port, program, std::move(*best), from);
 }
 
+/// The order is charged to the plan that it begins or ends.
+void SinkTask::change(Port& port, TreeProgram& program, const Hush& hush, PlanKind charged) {
+    ++changes_;
+    forecast_.addChange(charged, priceOf({hush}, port.config()).frames);
+    sendOrders(port, program, {hush});
+    load_.scale(0);
+}
+
 void SinkTask::begin(Port& port, TreeProgram& program, Candidate plan, Epoch from) {
     tell(port, event::Decision::Kind::Notable, [&] {
         return fmt::format(
             "The plan {} would have taken {:.1f} frames an epoch where collecting took {:.1f}, so from epoch {}, {}{}.",
-            planNames.at(static_cast<std::size_t>(plan.kind)), plan.rate.frames, stakes().collecting, from.number(),
-            plan.kind == PlanKind::Points ? "" : "nodes ",
+            planNames.at(static_cast<std::size_t>(plan.kind)), plan.rate.frames,
+            forecast_.rateOf(PlanKind::Collect)->frames, from.number(), plan.kind == PlanKind::Points ? "" : "nodes ",
             adaptive::describe(plan.silence, query_->dimensions, port.config().schema));
     });
     if (plan.kind != PlanKind::Points) {
@@ -270,9 +287,7 @@ void SinkTask::begin(Port& port, TreeProgram& program, Candidate plan, Epoch fro
     }
     sample_.clear();
     spell_ = Spell{std::move(plan), from, from + leaseOf(*query_)};
-    ++changes_;
-    sendOrders(port, program, {Hush{from, spell_->leaseEnd, spell_->plan.silence}});
-    load_.scale(0);
+    change(port, program, {from, spell_->leaseEnd, spell_->plan.silence}, inUse());
 }
 
 void SinkTask::watch(Port& port, TreeProgram& program, Epochs epochs) {
@@ -308,15 +323,14 @@ void SinkTask::end(Port& port, TreeProgram& program, const std::string& why) {
     const Hush cancel{std::max(next - back, spell_->from), std::max(spell_->leaseEnd, next)};
     if (inUse() != PlanKind::Points)
         callers_.back().endAt(port.epoch());
+    const PlanKind ended = inUse();
     spell_.reset();
-    ++changes_;
     sampledFrom_ = next;
     reviewGap_ = firstReview * (1 << returns_);
     nextReview_ = port.epoch() + reviewGap_;
     reviewedAt_ = 0;
     returns_ = std::min(returns_ + 1, mostDoublings);
-    sendOrders(port, program, {cancel});
-    load_.scale(0);
+    change(port, program, cancel, ended);
 }
 
 bool SinkTask::busy() const {

@@ -12,6 +12,7 @@ struct Briefing {
     Prices prices;
     /// Set for a join that the sink may send orders for.
     std::optional<JoinSpace> space;
+    bool placesPoints = false;
     /// In one bulletin, if the motes' memory sets a limit.
     std::optional<std::size_t> mostCalls;
 };
@@ -49,11 +50,12 @@ private:
 
     void start(const Port& port, const TreeProgram& program);
     PlanKind inUse() const { return spell_ ? spell_->plan.kind : PlanKind::Collect; }
-    Stakes stakes() const;
+    Stakes stakes(const MoteConfig& config) const;
     Epoch horizon(const Port& port) const;
     void countArrivals();
     void addToSample(Epoch last, Epochs epochs);
     void review(Port& port, TreeProgram& program);
+    void change(Port& port, TreeProgram& program, const Hush& hush, PlanKind charged);
     void begin(Port& port, TreeProgram& program, Candidate plan, Epoch from);
     void watch(Port& port, TreeProgram& program, Epochs epochs);
     void end(Port& port, TreeProgram& program, const std::string& why);

@@ -85,6 +85,10 @@ struct NodeQuery : Cargo {
     virtual std::string describeMessage(MessageKind, ByteView, const Topology&) const { return {}; }
     /// The tuples in such a message.
     virtual Bytes tuplesIn(MessageKind, ByteView) const { return {}; }
+    /// The densely coded part of a message, if it has one.
+    virtual ByteView bundleIn(MessageKind kind, ByteView message) const {
+        return kind == MessageKind::Dense ? message : ByteView();
+    }
     /// Lines for the summary, from all nodes' counts at the end.
     virtual std::vector<std::pair<std::string, std::string>> remarksOn(const NamedCounts&) const { return {}; }
 

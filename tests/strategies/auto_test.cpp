@@ -1,0 +1,232 @@
+#include "net/dense_format.h"
+#include "run/comparison.h"
+#include "run/explain.h"
+#include "run/lower_bound.h"
+#include "strategies/auto/query.h"
+#include "support/random_case.h"
+#include "support/support.h"
+
+#include <QTest>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+using namespace motelens;
+using namespace motelens::test;
+
+namespace {
+
+const std::string selfJoin = "query.text=SELECT p.id, p.ts, p.b, q.id, q.ts, q.b FROM sensors p, sensors q WHERE ";
+const std::string onePair = selfJoin + "p.id = 54 AND q.id = 63 AND p.b = q.b";
+const std::string rareEvents = selfJoin + "p.a = 99 AND p.b >= 27 AND q.b > p.b AND window(p.ts, q.ts, 30)";
+
+std::uint64_t cost(const Summary& summary) {
+    return summary.totals.frames.total() - summary.totals.frames[Traffic::Control];
+}
+
+Summary runExample(const Names& settings) {
+    return runToEnd(example("auto", settings)).value();
+}
+
+/// Some nodes' readings of some epochs, which drift, jump or are NULL, in columns of one, two and eight bytes.
+Rows randomReadings(Random& random, const Schema& schema, Epoch now) {
+    Rows rows;
+    const std::uint32_t span = std::array{1U, 4U, 31U, 3000U}.at(random.below(4));
+    for (std::uint32_t id = random.below(9); id < 70'000; id += 1 + random.below(random.chance(0.9) ? 9 : 60'000)) {
+        std::vector<Value> row{static_cast<Value>(id), 0, 5, 100, 0.1};
+        for (std::uint32_t age = random.below(span); age < span; age += 1 + random.below(1 + span / 20)) {
+            row[1] = static_cast<Value>(now.number() - age);
+            row[3] = schema.columns[3].encoding.nearest(random.chance(0.1) ? random.below(9000)
+                                                                           : row[3] + 0.5 * random.below(5) - 1);
+            row[4] = random.chance(0.5) ? row[4] : random.unit() - 0.5;
+            rows.push_back(row);
+            rows.back()[2 + random.below(3)] =
+                random.chance(0.05) ? null : schema.columns[2].encoding.nearest(random.below(3));
+        }
+    }
+    return rows;
+}
+
+} // namespace
+
+class AutoTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void denseFramesFitAndLoseNothing() {
+        Schema schema;
+        for (const Encoding& encoding : {Encoding::stepped(0, 70'000, 1, 2), Encoding(), Encoding::stepped(0, 29, 1),
+                                         Encoding::stepped(0, 9000, 0.5), Encoding()})
+            schema.columns.push_back({.encoding = encoding});
+        for (std::int64_t seed = 1; seed <= 200; ++seed) {
+            Random random(seed, Stream::Radio);
+            const Epoch now(65'530 + seed);
+            const std::size_t width = 4 + random.below(2);
+            const std::vector<ColumnIndex> columns{ColumnIndex{2}, ColumnIndex{3}, ColumnIndex{4}};
+            const DenseFormat format(
+                schema, TupleFormat(schema, {columns.begin(), columns.end() - (width == 4 ? 1 : 0)}, false), 500);
+            Rows sent = randomReadings(random, schema, now);
+            Bundle bundle{
+                .introductions = {
+                    {NodeIndex{499}, NodeId{69'999}, NodeIndex{3}, {NodeIndex{0}, NodeIndex{7}}, NodeIndex{7}},
+                    {NodeIndex{3}, NodeId{3}, NodeIndex{0}}}};
+            for (std::vector<Value>& row : sent) {
+                format.add(bundle, row, {});
+                row.resize(width);
+            }
+            const std::size_t payload = 20 + random.below(90);
+            Bundle received;
+            format.pack(bundle, now, payload, [&](ByteView frame) {
+                QVERIFY(frame.size() <= payload);
+                format.unpack(frame, now + Epochs(40), received);
+            });
+            Rows got(format.count(received), std::vector<Value>(5));
+            for (std::size_t index = 0; index < got.size(); ++index) {
+                format.get(received, index, got[index]);
+                got[index].resize(width);
+            }
+            std::ranges::sort(sent, KeyOrder());
+            std::ranges::sort(got, KeyOrder());
+            QVERIFY(std::ranges::equal(got, sent,
+                                       [](RowView a, RowView b) { return std::ranges::equal(a, b, sameValue); }));
+            QVERIFY(received.introductions == bundle.introductions);
+        }
+    }
+
+    void everyPlanIsExactAndOnTime() {
+        NamedCounts used;
+        for (std::int64_t seed = 1; seed <= caseCount(500); ++seed) {
+            Random random(seed, Stream::Faults);
+            const RandomCase made(300'000 + seed, 50, seed % 2 == 0);
+            const Rows wanted = made.expected();
+            for (int variant = 0; variant < 4; ++variant) {
+                Names settings = autoSettings(random);
+                settings.push_back(variant == 0
+                                       ? "query.strategy=" + oneOf(random, {"naive", "tpsj", "flooding", "innet"})
+                                       : "query.strategy=auto");
+                settings.push_back("auto.lend=true");
+                const auto setup = setUp(made.scenario(), settings);
+                Outcome outcome(setup);
+                const QString name =
+                    qt(fmt::format("seed {}; {}; {}: ", seed, made.query(), fmt::join(settings, "; ")));
+                QVERIFY2(difference(outcome.rows(), wanted).isEmpty(),
+                         qPrintable(name + difference(outcome.rows(), wanted)));
+                QVERIFY2(outcome.summary.mostDelayEpochs <
+                             static_cast<double>(setup->scenario.query.deadline.count() + 1),
+                         qPrintable(name + "late"));
+                QVERIFY2(outcome.summary.totals.dropped.total() == 0, qPrintable(name + "dropped"));
+                QVERIFY2(lowerBound(*setup) <= outcome.frames(Traffic::Data), qPrintable(name + "below the bound"));
+                for (const std::string_view plan : adaptive::planNames)
+                    used[std::string(plan)] +=
+                        !wanted.empty() && outcome.summary.count(fmt::format("auto.{}_epochs", plan)) > 0 ? 1 : 0;
+            }
+        }
+        for (const auto& [plan, cases] : used)
+            QVERIFY2(cases >= 20, qPrintable(qt(fmt::format("{} ran {} times", plan, cases))));
+    }
+
+    void followsDriftWithTheSameRows() {
+        Outcome chosen(example("auto"));
+        QSAME_ROWS(chosen.rows(), Outcome(example("auto", {"query.strategy=centralized"})).rows());
+        QVERIFY(chosen.summary.progress.rows > 100);
+        QCOMPARE(chosen.summary.repeats, 0U);
+        // Into a band, out of it during the fire, and into one again.
+        std::vector<Epoch> changes;
+        for (const auto& [time, decision] : chosen.eventsOf<event::Decision>()) {
+            if (decision.kind == event::Decision::Kind::Notable)
+                changes.push_back(chosen.summary.setup->calendar().epochAt(time));
+        }
+        QVERIFY(changes.size() >= 3);
+        QVERIFY(changes[0] < Epoch(20) && changes[1] > Epoch(120) && changes[1] < Epoch(180));
+        QVERIFY(cost(chosen.summary) * 2 < cost(runExample({"auto.plan=collect"})));
+    }
+
+    void picksThePlanThatSuitsAndPredictsIt() {
+        for (const auto& [query, plan] : {std::pair(rareEvents, "filter"),
+                                          {onePair, "points"},
+                                          {"query.text=SELECT id, ts, a, c FROM sensors", "collect"}}) {
+            const Summary summary = runExample({query});
+            QVERIFY2(summary.count(fmt::format("auto.{}_epochs", plan)) > 250, plan);
+            QNEAR(static_cast<double>(summary.count("auto.predicted_frames")) / static_cast<double>(cost(summary)), 1.0,
+                  0.15);
+            for (const std::string rival : {"naive", "tpsj", "innet"})
+                QVERIFY2(cost(summary) < cost(runExample({query, "query.strategy=" + rival})),
+                         qPrintable(qt(plan + (' ' + rival))));
+        }
+    }
+
+    void joinsANodesOwnReadingsInPlace() {
+        for (const std::string deadline : {"query.deadline=0", "query.deadline=7"}) {
+            const std::string query = selfJoin + "p.id = q.id AND q.c - p.c > 45 AND window(p.ts, q.ts, 5)";
+            Outcome inPlace(example("auto", {query, deadline}));
+            QSAME_ROWS(inPlace.rows(), Outcome(example("auto", {query, "query.strategy=centralized"})).rows());
+            QVERIFY(inPlace.summary.progress.rows > 0);
+            QVERIFY(cost(inPlace.summary) * 2 < cost(runExample({query, deadline, "auto.without=in_place"})));
+        }
+    }
+
+    void theObjectiveSparesTheBusiestNode() {
+        const std::string query = "query.text=SELECT id, ts, a, c FROM sensors";
+        const Summary usual = runExample({query});
+        QVERIFY(runExample({query, "auto.objective=busiest"}).busiestFrames < usual.busiestFrames);
+        QVERIFY(runExample({query, "auto.objective=lifetime"}).lifetime > usual.lifetime);
+    }
+
+    void lossIsNotTakenForSilence() {
+        for (const std::string& query : {rareEvents, onePair, std::string("epochs=300")}) {
+            for (const std::string radio : {"radio.model=ideal", "radio.model=csma"}) {
+                for (const std::string deadline : {"query.deadline=0", "query.deadline=30"}) {
+                    const Summary summary = runExample({query, radio, deadline, "radio.loss=0.1"});
+                    QVERIFY2(summary.progress.exactRows > 0 && summary.progress.completeness() >= 0.99,
+                             qPrintable(qt(query + radio + deadline)));
+                }
+            }
+        }
+    }
+
+    void aDeadJoinPathCostsNoRow() {
+        const std::string apart = selfJoin + "p.id = 47 AND q.id = 61 AND abs(p.b - q.b) < 2";
+        // Node 54 is the only one next to both.
+        const Summary summary = runExample({apart, "events=[{epoch=100, fail=[54]}]"});
+        QVERIFY(summary.count("auto.points_epochs") > 80 && summary.count("auto.changes") >= 2);
+        QCOMPARE(summary.progress.completeness(), 1.0);
+    }
+
+    void aQueryThatIsReplacedWhileDataWaitsIsWhole() {
+        const Summary summary = runExample({rareEvents, "query.deadline=30", "auto.plan=filter",
+                                            "events=[{epoch=170, query='SELECT MAX(a) FROM sensors'}]"});
+        QVERIFY(summary.stageProgress.at(0).rows > 0 && summary.stageProgress.at(1).rows == 130);
+        QCOMPARE(summary.progress.completeness(), 1.0);
+        QVERIFY(summary.mostDelayEpochs > 29 && summary.mostDelayEpochs < 31);
+    }
+
+    void smallMotesHoldLessAndKeepNothingBack() {
+        const Summary summary = runExample({rareEvents, "query.deadline=100", "mote.memory=512"});
+        QCOMPARE(summary.setup->mainStage().used->name, "auto");
+        QCONTAINS(qt(explainPlan(*summary.setup)), "no room to keep readings back");
+        QVERIFY(summary.peakMemory <= 512);
+        QCOMPARE(summary.progress.completeness(), 1.0);
+    }
+
+    void theBoundOfALine() {
+        const std::string line = "epochs = 12\n[topology]\nkind = 'line'\nnodes = 4\nspacing = 12.0\n[query]\ntext = "
+                                 "'SELECT id, ts FROM sensors WHERE id = 3'\n";
+        // Three hops in each epoch, or in each fourth.
+        QCOMPARE(lowerBound(*setUp(line)), 36U);
+        QCOMPARE(lowerBound(*setUp(line, {"query.deadline=3"})), 9U);
+        // Only node 3's reading of epoch 2 and node 1's of epoch 7 are in a row, and the first can wait for the second.
+        QCOMPARE(lowerBound(*setUp(line, {"query.text=SELECT p.id FROM sensors p, sensors q WHERE p.id = 3 AND p.ts = "
+                                          "2 AND q.id = 1 AND q.ts = p.ts + 5"})),
+                 3U);
+    }
+
+    void explainListsTheCandidates() {
+        const QString text = qt(explainCandidates(*example("auto")));
+        for (const char* part : {"predicted", "\n  collect ", "\n  filter ", "\n  band ", "as auto chose"})
+            QCONTAINS(text, part);
+        QCONTAINS(qt(explainPlan(*example("auto", {rareEvents}))), "q.b >= 28 can join");
+        QVERIFY(explainCandidates(*example("auto", {"query.strategy=tpsj"})).empty());
+    }
+};
+
+QTEST_GUILESS_MAIN(AutoTest)
+#include "auto_test.moc"
