@@ -66,6 +66,20 @@ void writeValues(const std::string& path, const ChartData& data) {
     file.commit();
 }
 
+/// A row for each cell.
+void writeCells(const std::string& path, const ChartData& data) {
+    CsvWriter file(path, Names{"series", "row", "column", data.valueTitle, "ci95_low", "ci95_high"});
+    for (const ChartData::Series& series : data.series) {
+        for (std::size_t index = 0; index < series.values.size(); ++index) {
+            const double value = series.values[index], margin = marginOf(series, index);
+            CsvText& row = file.row().text(series.name);
+            row.number(index / series.columns + 1).number(index % series.columns + 1);
+            row.number(value).number(value - margin).number(value + margin).endRow();
+        }
+    }
+    file.commit();
+}
+
 /// The whole chart on white, whatever the window's theme, font and zoom.
 Drawing drawingOf(const ChartData& data, const PictureFormat& format) {
     return [&data, format](QPainter& painter, bool) {
@@ -96,7 +110,9 @@ ChartData transmissionChart(const std::vector<Summary>& runs) {
 
 void exportChart(const std::string& path, const ChartData& data, const PictureFormat& format) {
     if (lowered(path).ends_with(".csv"))
-        (data.kind == ChartData::Kind::StackedBars ? writeStacks : writeValues)(path, data);
+        (data.kind == ChartData::Kind::StackedBars ? writeStacks
+         : data.kind == ChartData::Kind::Heatmap   ? writeCells
+                                                   : writeValues)(path, data);
     else
         exportPicture(path, format.size, format.scale(), drawingOf(data, format));
 }
@@ -142,7 +158,7 @@ void ChartView::redraw() {
 }
 
 QPointF ChartView::pointOf(std::size_t series, std::size_t index) const {
-    return view_->mapFromScene(plot_->mapToScene(plot_->marks().centreOf({series, index})));
+    return view_->mapFromScene(plot_->mapToScene(plot_->centreOf({series, index})));
 }
 
 void ChartView::changeEvent(QEvent* event) {
@@ -151,6 +167,8 @@ void ChartView::changeEvent(QEvent* event) {
 }
 
 void ChartView::zoomTo(const QRectF& area) {
+    if (data_.kind == ChartData::Kind::Heatmap)
+        return;
     const QRectF wanted = plot_->marks().windowOf(area), whole = plot_->wholeWindow();
     constexpr double closest = 1e-7;
     if (wanted.width() >= whole.width() && wanted.height() >= whole.height())
@@ -161,7 +179,7 @@ void ChartView::zoomTo(const QRectF& area) {
 }
 
 void ChartView::hover(QPoint at) {
-    const std::optional<Mark> mark = plot_->marks().markAt(at);
+    const std::optional<Mark> mark = plot_->markAt(at);
     const bool opens = mark && openRun && !data_.series[mark->series].runs.empty();
     view_->viewport()->setCursor(opens ? Qt::PointingHandCursor : Qt::ArrowCursor);
     QToolTip::showText(view_->mapToGlobal(at),
@@ -176,7 +194,7 @@ void ChartView::release(QPoint at) {
         return;
     if (dragged)
         return zoomTo(band_->geometry());
-    if (const auto mark = plot_->marks().markAt(at); mark && openRun && !data_.series[mark->series].runs.empty())
+    if (const auto mark = plot_->markAt(at); mark && openRun && !data_.series[mark->series].runs.empty())
         openRun(data_.series[mark->series].runs[mark->index]);
 }
 

@@ -14,7 +14,7 @@ namespace motelens {
 class Plot;
 
 struct ChartData {
-    enum class Kind : std::uint8_t { StackedBars, Lines, GroupedBars, Scatter, Boxes };
+    enum class Kind : std::uint8_t { StackedBars, Lines, GroupedBars, Scatter, Boxes, Heatmap };
 
     struct Series {
         std::string name;
@@ -29,6 +29,8 @@ struct ChartData {
         std::vector<std::array<double, 5>> boxes;
         /// If given: the run to open for each value.
         std::vector<std::size_t> runs;
+        /// For a heatmap, in which each series is a panel and its values are cells, row by row from the top.
+        std::size_t columns = 1;
     };
 
     std::string title;

@@ -52,6 +52,21 @@ void Timeline::showSnapshot(std::shared_ptr<const Snapshot> snapshot) {
     update();
 }
 
+void Timeline::becomeFigure(std::shared_ptr<const Snapshot> snapshot, Epoch from, Epoch until, const QFont& font,
+                            int width) {
+    snapshot_ = std::move(snapshot);
+    font_ = font;
+    left_ = static_cast<double>(from.number());
+    span_ = static_cast<double>((until - from).count());
+    figureHeader_ = 0;
+    figureHeader_ = legend(width - 2 * sideMargin).back().box.bottom() + 2;
+    setFixedSize(width, qRound(*figureHeader_ + (hasWindows() ? 9.5 : 7) * line()));
+}
+
+bool Timeline::hasWindows() const {
+    return snapshot_ && snapshot_->setup().stages[snapshot_->stage].network.hasWindows;
+}
+
 double Timeline::line() const {
     return std::round(1.35 * font_.pixelSize());
 }
@@ -95,17 +110,17 @@ void Timeline::scrollTo(double left) {
 }
 
 QRectF Timeline::rulerArea() const {
-    return {sideMargin, 1.3 * line(), width() - 2 * sideMargin, line()};
+    return {sideMargin, figureHeader_.value_or(1.3 * line()), width() - 2 * sideMargin, line()};
 }
 
 QRectF Timeline::overviewArea() const {
-    return {sideMargin, height() - 0.9 * line(), width() - 2 * sideMargin, 0.8 * line()};
+    const double lines = figureHeader_ ? 0 : 0.8;
+    return {sideMargin, height() - (lines + 0.1) * line(), width() - 2 * sideMargin, lines * line()};
 }
 
 QRectF Timeline::windowsArea() const {
-    const bool shown = snapshot_ && snapshot_->setup().stages[snapshot_->stage].network.hasWindows;
     const double bottom = overviewArea().top() - 2;
-    const double top = shown ? rulerArea().bottom() + 1.5 * line() + 3 : bottom;
+    const double top = hasWindows() ? rulerArea().bottom() + (figureHeader_ ? 4 : 1.5) * line() + 3 : bottom;
     return {sideMargin, top, width() - 2 * sideMargin, bottom - top};
 }
 
@@ -121,11 +136,12 @@ QRectF Timeline::flagOf(std::size_t event) const {
     const auto widthOf = [&](std::size_t index) {
         return QFontMetricsF(font_).horizontalAdvance(qt(edits::eventLabel(events[index]))) + 10;
     };
-    if (left < -width() || left > width())
+    if (figureHeader_ ? epoch < firstInSight() || epoch >= lastInSight() : left < -width() || left > width())
         return {};
     for (std::size_t earlier = 0; earlier < event; ++earlier)
         left += events[earlier].epoch == epoch ? widthOf(earlier) + 2 : 0;
-    return {left, trafficArea().top() + 1, widthOf(event), line()};
+    return {figureHeader_ ? std::min(left, width() - 1 - widthOf(event)) : left, trafficArea().top() + 1,
+            widthOf(event), line()};
 }
 
 std::optional<std::size_t> Timeline::eventAt(QPointF point) const {

@@ -6,6 +6,8 @@
 
 namespace motelens {
 
+struct Theme;
+
 /// The run along the epochs: a scrubber for the whole of it, and for the part in sight its traffic, its incidents,
 /// TPSJ's windows and the scenario's events, which can be dragged.
 class Timeline : public QWidget {
@@ -18,6 +20,10 @@ public:
     void setTextScale(double scale);
     /// Makes it choose again how much to show.
     void resetZoom() { span_.reset(); }
+
+    /// Makes it a figure of those epochs, as high as it needs to be: light, with the whole legend and no controls.
+    void becomeFigure(std::shared_ptr<const Snapshot> snapshot, Epoch from, Epoch until, const QFont& font, int width);
+    void paint(QPainter& painter) const;
 
     Epoch firstInSight() const;
     Epoch lastInSight() const;
@@ -36,6 +42,14 @@ signals:
 private:
     enum class Grip { None, Overview, Playhead, Event };
 
+    /// An entry of the legend.
+    struct Key {
+        QString name;
+        std::function<void(QPainter&, QPointF)> paintSample;
+        /// Its sample and its name.
+        QRectF box;
+    };
+
     QSize sizeHint() const override;
     bool event(QEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
@@ -45,6 +59,7 @@ private:
     void wheelEvent(QWheelEvent* event) override;
     void contextMenuEvent(QContextMenuEvent* event) override;
 
+    bool hasWindows() const;
     double line() const;
     double runStart() const;
     double runLength() const;
@@ -61,6 +76,10 @@ private:
     std::vector<std::pair<QRectF, const WindowBar*>> windowBars() const;
     QString tipAt(QPointF point) const;
 
+    const Theme& theme() const;
+    /// In rows from the top left, each at most that wide.
+    std::vector<Key> legend(double width) const;
+    void paintKey(QPainter& painter, const Key& key) const;
     void paintHeader(QPainter& painter) const;
     void paintRuler(QPainter& painter) const;
     void paintTraffic(QPainter& painter) const;
@@ -70,6 +89,8 @@ private:
 
     std::shared_ptr<const Snapshot> snapshot_;
     QFont font_;
+    /// For a figure: the height of its legend.
+    std::optional<double> figureHeader_;
     double left_ = 0;
     std::optional<double> span_;
     Grip grip_ = Grip::None;

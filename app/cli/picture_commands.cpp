@@ -8,7 +8,7 @@
 #include "run/player.h"
 #include "widgets/canvas/scene.h"
 #include "widgets/chart.h"
-#include "widgets/picture_export.h"
+#include "widgets/figures.h"
 
 #include <QRegularExpression>
 
@@ -61,17 +61,34 @@ HeatChoice heatOf(const CommandLine& line, const Schema& schema) {
     return heat;
 }
 
+enum class View : std::uint8_t { Network, Timeline, Agenda };
+
+View viewOf(const CommandLine& line) {
+    const Names names{"network", "timeline", "agenda"};
+    const std::string name = line.has("view") ? line.value("view") : names.front();
+    const auto found = std::ranges::find(names, name);
+    if (found == names.end())
+        line.fail(fmt::format("unknown view {}{}", inQuotes(name), suggestion(name, names)));
+    const auto view = static_cast<View>(found - names.begin());
+    for (const char* option : {"heat", "surface", "critical", "compare", "no-packets", "dark"}) {
+        if (view != View::Network && line.has(option))
+            line.fail(fmt::format("--{} is only for --view network", option));
+    }
+    return view;
+}
+
 } // namespace
 
 void render(const QStringList& arguments) {
     CommandLine line("render SCENARIO --epoch N -o FILE [options]",
-                     "Draws the canvas as it is at the end of an epoch.");
+                     "Draws the canvas, the timeline or the agenda as it is at the end of an epoch.");
     line.addScenarioOptions();
     line.addOption({"epoch"}, "The epoch, or FIRST..LAST for numbered pictures. The last by default.", "N");
     line.addOption({"o", "output"}, "A .png, .svg or .pdf file.", "FILE");
+    line.addOption({"view"}, "network (the default), timeline or agenda.", "NAME");
     line.addOption({"heat"}, qt(fmt::format("Colour nodes by {}, or a sensor's name.", fmt::join(measureNames, ", "))),
                    "NAME");
-    line.addOption({"last"}, "Let the heatmap cover this many epochs, not the whole run.", "N");
+    line.addOption({"last"}, "Let the heatmap or the timeline cover this many epochs, not the whole run.", "N");
     line.addOption({"surface"}, "Interpolate the heatmap between the nodes.");
     line.addOption({"critical"}, "Mark single points of failure.");
     line.addOption({"compare"}, "Draw another strategy and the difference beside it.", "STRATEGY");
@@ -85,6 +102,7 @@ void render(const QStringList& arguments) {
     const std::string output = line.required("o");
     if (line.has("size") && line.has("preset"))
         line.fail("give --size or --preset, not both");
+    const View view = viewOf(line);
     const PictureFormat format = pictureFormatOf(line, {.size = sizeOf(line), .dotsPerInch = 96});
     const QSize size = format.size;
     const QFont font = line.has("preset")
@@ -94,7 +112,7 @@ void render(const QStringList& arguments) {
         line.fail(fmt::format("at this --dpi, a side of the picture would be over {} pixels", 2 * longestSide));
     const auto setup = Loader().setup(line.scenario());
     const auto [first, last] = epochsOf(line, *setup->deployment);
-    const ViewChoice choice{heatOf(line, setup->deployment->schema()), line.has("critical")};
+    ViewChoice choice{heatOf(line, setup->deployment->schema()), line.has("critical")};
     const Ground ground(setup);
     ProgressLine progress;
     Player player(setup);
@@ -102,24 +120,37 @@ void render(const QStringList& arguments) {
         player.compareWith(underStrategy(*setup, line.value("compare")));
     for (Epoch epoch = first; epoch <= last; epoch = epoch.next()) {
         player.seekEndOf(epoch, progress.of("Simulating"));
-        const Snapshot snapshot = player.snapshot(choice);
+        const Epoch start = setup->deployment->firstEpoch();
+        choice.timelineFrom = choice.heat.last ? std::max(epoch.next() - *choice.heat.last, start) : start;
+        choice.timelineTo = epoch.next();
+        const auto snapshot = std::make_shared<const Snapshot>(player.snapshot(choice));
         const std::size_t dot = std::min(output.rfind('.'), output.size());
         const std::size_t digits = std::max<std::size_t>(4, std::to_string(last.number()).size());
         const std::string path = first == last ? output
                                                : fmt::format("{}-{:0{}}{}", output.substr(0, dot), epoch.number(),
                                                              digits, output.substr(dot));
-        exportPicture(path, size, format.scale(), [&](QPainter& painter, bool vector) {
-            Scene{snapshot,
-                  ground,
-                  Theme::of(line.has("dark")),
-                  QRect({}, size),
-                  font,
-                  {.packets = !line.has("no-packets")},
-                  {},
-                  nullptr,
-                  vector}
-                .paint(painter);
-        });
+        Figure figure{size, [&](QPainter& painter, bool vector) {
+                          Scene{*snapshot,
+                                ground,
+                                Theme::of(line.has("dark")),
+                                QRect({}, size),
+                                font,
+                                {.packets = !line.has("no-packets")},
+                                {},
+                                nullptr,
+                                vector}
+                              .paint(painter);
+                      }};
+        if (view == View::Timeline) {
+            figure = timelineFigure(snapshot, choice.timelineFrom, choice.timelineTo, format);
+        } else if (view == View::Agenda) {
+            const std::optional<Agenda> agenda = agendaOf(player.history().simulation());
+            if (!agenda)
+                throw InputError({setup->scenario.path}, "only snee has an agenda, and the query runs under " +
+                                                             setup->stages[snapshot->stage].strategyText());
+            figure = agendaFigure(*agenda, snapshot, format);
+        }
+        exportPicture(path, figure.size, format.scale(), figure.draw);
     }
 }
 

@@ -14,6 +14,17 @@
 namespace motelens::commands {
 namespace {
 
+std::string jsonOf(const std::map<std::string, double>& figures) {
+    QJsonObject object;
+    for (const auto& [name, figure] : figures) {
+        const QStringList path = qt(name).split('.');
+        QJsonObject group = object[path.front()].toObject();
+        group[path.back()] = figure;
+        object[path.front()] = path.size() > 1 ? QJsonValue(group) : figure;
+    }
+    return QJsonDocument(object).toJson().toStdString();
+}
+
 void printOneRoute(const CommandLine& line) {
     Scenario scenario = line.scenario();
     Loader loader;
@@ -53,40 +64,25 @@ void printRepair(const CommandLine& line, const Setup& setup) {
     const RepairStudy study =
         studyRepair(setup, static_cast<double>(line.integer("fail", 0, 100, 0)) / 100,
                     static_cast<int>(line.integer("trials", 1, 1'000'000, 100)), ProgressLine().of("Repairing"));
-    const auto share = [&](std::uint64_t count) {
-        return static_cast<double>(count) / static_cast<double>(std::max<std::uint64_t>(study.pairs, 1));
-    };
-    const double frames =
-        static_cast<double>(study.repairFrames) / static_cast<double>(std::max<std::uint64_t>(study.repairs, 1));
-    const QJsonObject json{{"pairs", static_cast<qint64>(study.pairs)},
-                           {"connected", share(study.connected)},
-                           {"working", share(study.working)},
-                           {"frames_a_repair", frames}};
-    print(line.has("json") ? QJsonDocument(json).toJson().toStdString()
+    const std::map<std::string, double> figures = study.figures();
+    print(line.has("json") ? jsonOf(figures)
                            : fmt::format("Of {} with both ends alive, {} are still connected and {} still work.\nA "
                                          "repair took {:.1f} frames.\n",
-                                         counted(study.pairs, "pair"), percent(share(study.connected)),
-                                         percent(share(study.working)), frames));
+                                         counted(study.pairs, "pair"), percent(figures.at("connected")),
+                                         percent(figures.at("working")), figures.at("frames_a_repair")));
 }
 
 void printRoutes(const CommandLine& line, const Setup& setup) {
     const RouteStudy study = studyRoutes(setup, ProgressLine().of("Searching"));
-    QJsonObject json{{"pairs", static_cast<qint64>(study.pairs)}, {"frames_a_search", study.framesASearch}};
+    const std::map<std::string, double> figures = study.figures();
     std::string text =
         fmt::format("{}. A search took {:.1f} frames, where flooding takes {}.\n\n{:<12}{:>8}{:>8}{:>9}{:>28}\n",
-                    counted(study.pairs, "pair"), study.framesASearch, setup.topology().size() - 1, "Routing", "found",
+                    counted(study.pairs, "pair"), study.framesASearch, figures.at("frames_a_flood"), "Routing", "found",
                     "hops", "stretch", "most paths through a node");
-    for (const Routing& routing : study.routings) {
-        const double hops =
-            static_cast<double>(routing.hops) / static_cast<double>(std::max<std::uint64_t>(routing.pairs, 1));
-        text += fmt::format("{:<12}{:>8}{:>8.2f}{:>9.3f}{:>28}\n", routing.name, routing.pairs, hops, routing.stretch(),
-                            routing.busiest());
-        json[qt(lowered(routing.name))] = QJsonObject{{"found", static_cast<qint64>(routing.pairs)},
-                                                      {"hops", hops},
-                                                      {"stretch", routing.stretch()},
-                                                      {"busiest", static_cast<qint64>(routing.busiest())}};
-    }
-    print(line.has("json") ? QJsonDocument(json).toJson().toStdString() : text);
+    for (const Routing& routing : study.routings)
+        text += fmt::format("{:<12}{:>8}{:>8.2f}{:>9.3f}{:>28}\n", routing.name, routing.pairs,
+                            figures.at(lowered(routing.name) + ".hops"), routing.stretch(), routing.busiest());
+    print(line.has("json") ? jsonOf(figures) : text);
 }
 
 } // namespace

@@ -50,6 +50,7 @@ y = "transmissions.total"
 bool sameRuns(const Experiment& a, const Experiment& b) {
     const auto sameFactor = [](const Factor& x, const Factor& y) { return x.name == y.name && x.written == y.written; };
     return a.scenario == b.scenario && a.settings == b.settings && a.seeds == b.seeds && a.measures == b.measures &&
+           a.study == b.study && a.nodeMeasures == b.nodeMeasures &&
            std::ranges::equal(a.factors, b.factors, sameFactor);
 }
 

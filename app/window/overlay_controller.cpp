@@ -1,7 +1,6 @@
 #include "app/window/overlay_controller.h"
 
 #include "io/spare_placing.h"
-#include "strategies/snee/base_station.h"
 #include "strategies/snee/report.h"
 #include "strategies/snee/snee.h"
 #include "widgets/canvas/canvas.h"
@@ -137,14 +136,13 @@ void OverlayController::showStage() {
     agenda_->showSnapshot(nullptr);
     if (!compiled) {
         const bool fellBack = stage && stage->asked->compiler;
-        return agenda_->showLayout({}, {},
-                                   fellBack ? qt("The query runs under " + stage->strategyText() + '.')
-                                            : "Choose the snee strategy to see its plan and agenda.");
+        return agenda_->showAgenda({}, fellBack ? qt("The query runs under " + stage->strategyText() + '.')
+                                                : "Choose the snee strategy to see its plan and agenda.");
     }
     overlay_->setText((compiled->problem.mode == OverlayMode::Replan ? "First overlay: " : "Overlay: ") +
                       qt(snee::overlayText(*compiled, snapshot_->setup().topology())));
     overlay_->setToolTip(overlay_->text());
-    agenda_->showLayout(compiled->layout(), stage->from);
+    agenda_->showAgenda(Agenda{compiled->layout(), stage->from});
     followReplanning();
 }
 
@@ -155,21 +153,17 @@ void OverlayController::followReplanning() {
         return;
     struct InForce {
         std::shared_ptr<const Setup> setup;
-        std::optional<snee::Layout> layout;
-        Epoch since;
+        std::optional<Agenda> agenda;
     };
     engine_.ask(
         "agenda",
         [](Player& player, const KeepGoing&) {
             const Simulation& simulation = player.history().simulation();
-            const auto* sink =
-                dynamic_cast<const snee::BaseStation*>(simulation.world().program(simulation.setup().topology().sink));
-            return sink && sink->layout() ? InForce{simulation.sharedSetup(), *sink->layout(), sink->layoutSince()}
-                                          : InForce();
+            return InForce{simulation.sharedSetup(), agendaOf(simulation)};
         },
         [this](const auto& inForce) {
             if (snapshot_ && inForce->setup == snapshot_->main().setup)
-                agenda_->showLayout(inForce->layout, inForce->since);
+                agenda_->showAgenda(inForce->agenda);
         });
 }
 

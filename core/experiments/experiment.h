@@ -5,6 +5,8 @@
 
 namespace motelens {
 
+enum class Measure : std::uint8_t;
+
 inline constexpr std::size_t mostRuns = 10'000'000;
 inline constexpr std::size_t mostPoints = 100'000;
 
@@ -35,8 +37,8 @@ struct LevelChoice {
 };
 
 struct ChartPlan {
-    enum class Kind : std::uint8_t { Lines, Bars, Stacked, Scatter, Boxes, Load };
-    static inline const Names kindNames{"lines", "bars", "stacked", "scatter", "boxes", "load"};
+    enum class Kind : std::uint8_t { Lines, Bars, Stacked, Scatter, Boxes, Load, Heatmap };
+    static inline const Names kindNames{"lines", "bars", "stacked", "scatter", "boxes", "load", "heatmap"};
 
     /// Of its files.
     std::string name;
@@ -44,6 +46,8 @@ struct ChartPlan {
     /// A factor's index or, for a scatter chart, a measure's.
     std::optional<std::size_t> x;
     std::vector<std::size_t> measures;
+    /// For a chart of nodes: what it shows of each, as an index into the experiment's `nodeMeasures`.
+    std::size_t nodeMeasure = 0;
     /// Points with one of these levels chart another measure.
     std::vector<std::pair<LevelChoice, std::size_t>> otherMeasures;
     /// The factors that are named here are limited to these levels.
@@ -57,7 +61,13 @@ struct ChartPlan {
     bool logX = false;
     bool logY = false;
     bool band = false;
+
+    static bool isOfNodes(Kind kind) { return kind == Kind::Load || kind == Kind::Heatmap; }
 };
+
+/// What a run does with its scenario: simulates it, or measures the substrate's routes or their repair on its network.
+enum class Study : std::uint8_t { Simulation, Routes, Repair };
+inline const Names studyNames{"simulation", "routes", "repair"};
 
 /// A point is a level of each factor, and a run is a point with a seed. Both are numbered from 0; seeds change fastest,
 /// and then the last factor.
@@ -67,11 +77,14 @@ struct Experiment {
     std::string title;
     /// As written, which is relative to `path`.
     std::string scenario;
+    Study study = Study::Simulation;
     Names settings;
     std::vector<Factor> factors;
     std::vector<std::int64_t> seeds;
     /// Those that the file lists, then any others that its charts use.
     Names measures;
+    /// What its charts show of each node.
+    std::vector<Measure> nodeMeasures;
     std::vector<ChartPlan> charts;
     /// Where each measure and each setting's key was first written.
     std::map<std::string, Place> places;

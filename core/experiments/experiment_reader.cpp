@@ -5,6 +5,7 @@
 #include "io/toml_parsing.h"
 #include "io/toml_text.h"
 #include "model/input_limits.h"
+#include "run/heat.h"
 #include "strategies/registry.h"
 
 #include <QRegularExpression>
@@ -15,7 +16,10 @@
 namespace motelens {
 namespace {
 
-const Names usualMeasures{"transmissions.total", "energy_j", "completeness"};
+/// For each kind of study.
+const std::array<Names, 3> usualMeasures{{{"transmissions.total", "energy_j", "completeness"},
+                                          {"bestroute.stretch", "bestroute.busiest", "frames_a_search"},
+                                          {"connected", "working", "frames_a_repair"}}};
 
 /// A value under its dotted key.
 struct Entry {
@@ -87,13 +91,15 @@ public:
     explicit Reader(Experiment& experiment) : experiment_(experiment) {}
 
     void read(const toml::table& root) {
-        allowOnly(root, {"format", "title", "scenario", "seeds", "measures", "set", "vary", "charts"});
+        allowOnly(root, {"format", "title", "scenario", "study", "seeds", "measures", "set", "vary", "charts"});
         if (root["format"].value_exact<std::int64_t>() != 1)
             throw InputError({experiment_.path, 1}, "an experiment begins with format = 1");
         experiment_.title = text(root, "title");
         experiment_.scenario = text(root, "scenario");
         if (experiment_.scenario.empty())
             fail(root, "the experiment names no scenario; add one, as in scenario = \"grid.toml\"");
+        if (const toml::node* study = root.get("study"))
+            experiment_.study = static_cast<Study>(indexIn(studyNames, labelOf(*study), "study", *study));
         for (const Entry& entry : entriesUnder(root, "set"))
             experiment_.settings.push_back(setting(entry.key(), written(*entry.node), *entry.node));
         for (const Entry& entry : entriesUnder(root, "vary"))
@@ -104,7 +110,7 @@ public:
         if (const toml::node* charts = root.get("charts"))
             std::ranges::for_each(itemsOf(*charts), [&](const toml::node* chart) { addChart(*chart); });
         if (experiment_.measures.empty())
-            experiment_.measures = usualMeasures;
+            experiment_.measures = usualMeasures.at(raw(experiment_.study));
     }
 
 private:
@@ -311,14 +317,29 @@ private:
         return choices;
     }
 
+    void readNodeChart(const toml::table& table, ChartPlan& chart) {
+        const std::string& kind = ChartPlan::kindNames[raw(chart.kind)];
+        if (experiment_.study != Study::Simulation)
+            fail(table, fmt::format("a {} chart needs study = \"simulation\"", kind));
+        if (table.contains("x") || table.contains("saving_over"))
+            fail(table, fmt::format("a {} chart takes no x or saving_over: it shows the nodes", kind));
+        if (chart.kind == ChartPlan::Kind::Heatmap && (chart.logX || chart.logY))
+            fail(table, "a heatmap has no log axes");
+        Measure measure = Measure::Sent;
+        if (const toml::node* y = table.get("y"))
+            measure = static_cast<Measure>(
+                1 + indexIn(Names(measureNames.begin() + 1, measureNames.end()), labelOf(*y), "figure of a node", *y));
+        std::vector<Measure>& measures = experiment_.nodeMeasures;
+        chart.nodeMeasure = static_cast<std::size_t>(std::ranges::find(measures, measure) - measures.begin());
+        if (chart.nodeMeasure == measures.size())
+            measures.push_back(measure);
+    }
+
     void readAxes(const toml::table& table, ChartPlan& chart) {
         using enum ChartPlan::Kind;
         const toml::node *x = table.get("x"), *y = table.get("y");
-        if (chart.kind == Load) {
-            if (x || y || table.contains("saving_over"))
-                fail(table, "a load chart takes no x, y or saving_over: it ranks the nodes by the frames they send");
-            return;
-        }
+        if (ChartPlan::isOfNodes(chart.kind))
+            return readNodeChart(table, chart);
         if (y)
             chart.measures = measuresIn(*y);
         if (chart.measures.empty())

@@ -63,8 +63,7 @@ Names Findings::warnings() const {
             return run.state == State::Done && isNull(run.measures[measure]);
         };
         if (std::ranges::all_of(runs, lacks))
-            lines.push_back(fmt::format("no run gave {}; 'motelens run --json' shows the keys that there are",
-                                        inQuotes(experiment->measures[measure])));
+            lines.push_back(fmt::format("no run gave a value for {}", inQuotes(experiment->measures[measure])));
     }
     return lines;
 }

@@ -6,6 +6,15 @@
 
 namespace motelens {
 
+/// One figure of a run's nodes, in a size that does not grow with the network.
+struct NodeFigures {
+    /// The greatest values, in falling order.
+    Numbers ranked;
+    /// The ground cut into cells, row by row from the north. Each has its nodes' greatest value, or NULL.
+    Numbers cells;
+    std::size_t columns = 0;
+};
+
 /// What is kept of one run.
 struct RunOutcome {
     enum class State : std::uint8_t { Waiting, Done, Failed };
@@ -17,8 +26,8 @@ struct RunOutcome {
     bool fellBack = false;
     /// One for each of the experiment's measures.
     Numbers measures;
-    /// The frames that the busiest nodes sent, most first, if a chart needs them.
-    Numbers load;
+    /// One for each of the experiment's node measures.
+    std::vector<NodeFigures> nodes;
 };
 
 /// An experiment and its runs so far.

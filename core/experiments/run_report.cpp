@@ -3,17 +3,24 @@
 #include "io/files.h"
 #include "io/loader.h"
 #include "io/result_files.h"
+#include "run/heat.h"
+#include "run/route_study.h"
 
 #include <QElapsedTimer>
 #include <QJsonArray>
 #include <QJsonDocument>
 
+#include <set>
+
 namespace motelens {
 namespace {
 
-QJsonObject summaryOf(const Run& run) {
-    return QJsonDocument::fromJson(QByteArray::fromStdString(summaryJson(summarise(run.simulation, run.results))))
-        .object();
+constexpr int repairTrials = 40;
+
+QJsonObject summaryOf(const Run& run, std::optional<LifeStudy> life) {
+    Summary summary = summarise(run.simulation, run.results);
+    summary.life = std::move(life);
+    return QJsonDocument::fromJson(QByteArray::fromStdString(summaryJson(summary))).object();
 }
 
 /// Gives each number its dotted key. A list counts as its length.
@@ -22,6 +29,8 @@ void flatten(const QJsonObject& object, const QString& prefix, QJsonObject& figu
         const QJsonValue value = entry.value();
         if (value.isObject())
             flatten(value.toObject(), prefix + entry.key() + '.', figures);
+        else if (value.isBool())
+            figures.insert(prefix + entry.key(), value.toBool() ? 1 : 0);
         else if (!value.isString())
             figures.insert(prefix + entry.key(), value.isArray() ? QJsonValue(value.toArray().size()) : value);
     }
@@ -34,34 +43,113 @@ QJsonObject figuresIn(const QJsonObject& summary) {
     return figures;
 }
 
-QJsonArray loadOf(const World& world) {
+QJsonObject figuresIn(const std::map<std::string, double>& study) {
+    QJsonObject figures;
+    for (const auto& [name, figure] : study)
+        figures[qt(name)] = figure;
+    return figures;
+}
+
+QJsonArray arrayOf(const Numbers& numbers) {
+    QJsonArray array;
+    for (const double number : numbers)
+        array.append(number);
+    return array;
+}
+
+Numbers numbersIn(const QJsonValue& array) {
+    Numbers numbers;
+    for (const auto number : array.toArray())
+        numbers.push_back(number.toDouble(null));
+    return numbers;
+}
+
+/// Cuts one axis of the ground into ten parts, or into a part for each line of a smaller grid.
+class Cuts {
+public:
+    Cuts(const Nodes& nodes, double Position::*axis) : axis_(axis) {
+        constexpr std::size_t mostParts = 10;
+        std::set<double> lines;
+        for (const Position& position : nodes.positions) {
+            least_ = std::min(least_, position.*axis);
+            greatest_ = std::max(greatest_, position.*axis);
+            if (lines.size() < mostParts)
+                lines.insert(position.*axis);
+        }
+        count_ = lines.size();
+    }
+
+    std::size_t count() const { return count_; }
+    std::size_t partOf(const Position& position) const {
+        const double share = count_ > 1 ? (position.*axis_ - least_) / (greatest_ - least_) : 0;
+        return std::min(static_cast<std::size_t>(share * static_cast<double>(count_)), count_ - 1);
+    }
+
+private:
+    double Position::*axis_;
+    double least_ = std::numeric_limits<double>::max();
+    double greatest_ = std::numeric_limits<double>::lowest();
+    std::size_t count_ = 0;
+};
+
+QJsonObject nodeFiguresOf(Measure measure, const Simulation& simulation) {
     constexpr std::size_t mostRanks = 100;
-    Numbers sent;
-    for (const NodeCounters& counters : world.network().counters)
-        sent.push_back(static_cast<double>(counters.sent));
-    Numbers busiest(std::min(sent.size(), mostRanks));
-    std::ranges::partial_sort_copy(sent, busiest, std::greater());
-    QJsonArray load;
-    for (const double frames : busiest)
-        load.append(frames);
-    return load;
+    const Nodes& nodes = simulation.setup().topology().nodes;
+    const PerNode<Value> values = heatOfNodes(measure, simulation);
+    const Cuts columns(nodes, &Position::x), rows(nodes, &Position::y);
+    Numbers known, cells(columns.count() * rows.count(), null);
+    for (const NodeIndex node : nodes.indices()) {
+        if (isNull(values[node]))
+            continue;
+        known.push_back(values[node]);
+        const Position& at = nodes.positions[node];
+        double& cell = cells[(rows.count() - 1 - rows.partOf(at)) * columns.count() + columns.partOf(at)];
+        cell = std::fmax(cell, values[node]);
+    }
+    Numbers ranked(std::min(known.size(), mostRanks));
+    std::ranges::partial_sort_copy(known, ranked, std::greater());
+    return {{"ranked", arrayOf(ranked)}, {"cells", arrayOf(cells)}, {"columns", static_cast<qint64>(columns.count())}};
+}
+
+/// Is incomplete if it was stopped.
+QJsonObject reportOf(const std::shared_ptr<const Setup>& setup, const Experiment& experiment,
+                     const KeepGoing& keepGoing) {
+    if (experiment.study != Study::Simulation) {
+        const double failing = setup->scenario.faults.nodeRate;
+        return {{"figures", figuresIn(experiment.study == Study::Routes
+                                          ? studyRoutes(*setup, keepGoing).figures()
+                                          : studyRepair(*setup, failing, repairTrials, keepGoing).figures())},
+                {"strategy", "innet"}};
+    }
+    Run run(setup, false);
+    if (!run.finish(keepGoing))
+        return {};
+    const QJsonObject summary =
+        summaryOf(run, setup->scenario.lifetime.run ? studyLife(*setup, keepGoing) : std::nullopt);
+    QJsonObject nodes;
+    for (const Measure measure : experiment.nodeMeasures)
+        nodes[qt(measureNames.at(raw(measure)))] = nodeFiguresOf(measure, run.simulation);
+    return {{"figures", figuresIn(summary)},
+            {"strategy", summary["strategy"]},
+            {"fell_back", summary["fallback"].isString()},
+            {"nodes", nodes}};
 }
 
 } // namespace
 
-std::optional<QJsonObject> reportRun(const Scenario& scenario, Loader& loader, const KeepGoing& keepGoing) {
+std::optional<QJsonObject> reportRun(const Scenario& scenario, const Experiment& experiment, Loader& loader,
+                                     const KeepGoing& keepGoing) {
     QElapsedTimer clock;
     clock.start();
     QJsonObject report;
+    bool stopped = false;
     try {
-        Run run(loader.setup(scenario), false);
-        if (!run.finish(keepGoing))
+        report = reportOf(loader.setup(scenario), experiment, [&](double share) {
+            stopped = stopped || (keepGoing && !keepGoing(share));
+            return !stopped;
+        });
+        if (stopped)
             return std::nullopt;
-        const QJsonObject summary = summaryOf(run);
-        report = {{"figures", figuresIn(summary)},
-                  {"strategy", summary["strategy"]},
-                  {"fell_back", summary["fallback"].isString()},
-                  {"load", loadOf(run.simulation.world())}};
     } catch (const InputError& error) {
         // Without its place, whose path differs between machines.
         report = {{"error", qt(error.cause())}};
@@ -86,16 +174,27 @@ RunOutcome outcomeOf(const QJsonObject& report, const Experiment& experiment) {
         for (const std::string& term : termsOf(measure))
             sum += figures[qt(term)].toDouble(null);
     }
-    if (std::ranges::count(experiment.charts, ChartPlan::Kind::Load, &ChartPlan::kind) > 0) {
-        for (const auto frames : report["load"].toArray())
-            outcome.load.push_back(frames.toDouble());
+    for (const Measure measure : experiment.nodeMeasures) {
+        const QJsonValue nodes = report["nodes"][qt(measureNames.at(raw(measure)))];
+        outcome.nodes.push_back({numbersIn(nodes["ranked"]), numbersIn(nodes["cells"]),
+                                 static_cast<std::size_t>(std::max(nodes["columns"].toInt(), 1))});
     }
     return outcome;
 }
 
-Names measuresOf(const std::shared_ptr<const Setup>& setup) {
+Names measuresOf(const std::shared_ptr<const Setup>& setup, Study study, bool withCounts) {
+    QJsonObject figures;
+    if (study == Study::Simulation) {
+        Run run(setup, false);
+        if (withCounts)
+            run.finish([&](double) { return run.simulation.world().epoch() < setup->stages.back().from; });
+        figures = figuresIn(summaryOf(run, setup->scenario.lifetime.run ? std::optional(LifeStudy()) : std::nullopt));
+    } else {
+        figures = figuresIn(study == Study::Routes ? blankRouteStudy(setup->topology().nodes).figures()
+                                                   : RepairStudy().figures());
+    }
     Names names;
-    for (const QString& key : figuresIn(summaryOf(Run(setup, false))).keys())
+    for (const QString& key : figures.keys())
         names.push_back(key.toStdString());
     return names;
 }

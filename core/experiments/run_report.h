@@ -9,14 +9,16 @@ namespace motelens {
 
 class Loader;
 
-/// Runs a scenario, and gives all that an experiment could ask of it: its summary and its busiest nodes, or why it
+/// Runs a scenario, and gives every figure of its summary and those of its nodes that the experiment charts, or why it
 /// failed. Nothing if it was stopped.
-std::optional<QJsonObject> reportRun(const Scenario& scenario, Loader& loader, const KeepGoing& keepGoing);
+std::optional<QJsonObject> reportRun(const Scenario& scenario, const Experiment& experiment, Loader& loader,
+                                     const KeepGoing& keepGoing);
 
 /// The part of a report that this experiment wants.
 RunOutcome outcomeOf(const QJsonObject& report, const Experiment& experiment);
 
-/// The measures that are known before a run. A strategy may add more as it goes.
-Names measuresOf(const std::shared_ptr<const Setup>& setup);
+/// The measures that a run will give. A strategy names its own counts only once the nodes have its query, so those are
+/// included only `withCounts`, which simulates that far.
+Names measuresOf(const std::shared_ptr<const Setup>& setup, Study study, bool withCounts);
 
 } // namespace motelens

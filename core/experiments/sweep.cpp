@@ -26,15 +26,25 @@ public:
             if (RunOutcome outcome = outcomeOf(report, experiment_); outcome.state == RunOutcome::State::Done)
                 findings_.runs[run] = std::move(outcome);
         });
+        std::map<std::string_view, std::size_t> firstWithKey;
+        std::vector<std::size_t> firstAlike;
+        for (const std::string& key : record.pointKeys)
+            firstAlike.push_back(firstWithKey.try_emplace(key, firstAlike.size()).first->second);
         // Seed by seed, so that charts fill evenly and the runs so far predict the time left.
         for (std::size_t seed = 0; seed < experiment_.seeds.size(); ++seed) {
             for (std::size_t run = seed; run < findings_.runs.size(); run += experiment_.seeds.size()) {
-                if (record.shard.holds(run) && findings_.runs[run].state == RunOutcome::State::Waiting)
+                if (!record.shard.holds(run) || findings_.runs[run].state != RunOutcome::State::Waiting)
+                    continue;
+                const std::size_t first = firstAlike[experiment_.pointOf(run)] * experiment_.seeds.size() + seed;
+                if (first != run && record.shard.holds(first))
+                    twins_[first].push_back(run);
+                else
                     waiting_.push_back(run);
+                ++progress_.runs;
             }
         }
         progress_.ended = progress_.reused = findings_.count(RunOutcome::State::Done);
-        progress_.runs = progress_.reused + waiting_.size();
+        progress_.runs += progress_.reused;
     }
 
     SweepResult run(int jobs, const SweepWatcher& watch) {
@@ -77,12 +87,17 @@ private:
         Loader loader;
         for (std::size_t place = next_++; place < waiting_.size() && !stopped_; place = next_++) {
             const std::size_t run = waiting_[place];
-            auto report = reportRun(record_.scenarioOfRun(run), loader, [this](double) { return !stopped_; });
+            auto report =
+                reportRun(record_.scenarioOfRun(run), experiment_, loader, [this](double) { return !stopped_; });
             if (!report)
                 return;
             RunOutcome outcome = outcomeOf(*report, experiment_);
             const std::scoped_lock lock(mutex_);
             folder_.remember(run, std::move(*report));
+            for (const std::size_t twin : twins_.contains(run) ? twins_.at(run) : std::vector<std::size_t>()) {
+                findings_.runs[twin] = outcome;
+                ++progress_.ended;
+            }
             findings_.runs[run] = std::move(outcome);
             ++progress_.ended;
         }
@@ -91,6 +106,8 @@ private:
     const SweepRecord& record_;
     const Experiment& experiment_;
     std::vector<std::size_t> waiting_;
+    /// The other runs that a waiting one stands for, since only their labels differ.
+    std::map<std::size_t, std::vector<std::size_t>> twins_;
     std::atomic_size_t next_ = 0;
     std::atomic_bool stopped_ = false;
 

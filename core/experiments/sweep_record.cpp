@@ -35,11 +35,19 @@ std::string recordPath(const std::string& folder) {
     return folder + "/record.json";
 }
 
+/// All but the scenario that decides what a run reports.
+std::string methodOf(const Experiment& experiment, const std::string& build) {
+    std::set<int> nodeMeasures;
+    for (const Measure measure : experiment.nodeMeasures)
+        nodeMeasures.insert(raw(measure));
+    return fmt::format("{} {} {}", build, studyNames[raw(experiment.study)], fmt::join(nodeMeasures, " "));
+}
+
 /// `fileDigests` saves reading a trace again for each point.
-std::string keyOf(Scenario scenario, const std::string& build, std::map<std::string, std::string>& fileDigests) {
+std::string keyOf(Scenario scenario, const std::string& method, std::map<std::string, std::string>& fileDigests) {
     scenario.title = scenario.description = {};
     scenario.seed = 1;
-    std::string text = build;
+    std::string text = method;
     const auto add = [&](const std::vector<Assignment>& assignments) {
         for (const auto& [path, value] : assignments)
             text += fmt::format("\n{}={}", fmt::join(path, "."), tomlText(value));
@@ -79,35 +87,54 @@ void checkConstants(const Experiment& experiment, const Scenario& scenario) {
     }
 }
 
-/// Sets up one point for each strategy, to learn what it measures. If none can be set up, no run would work.
+/// Sets up points until each measure has been seen in one. If none can be set up, no run would work.
 void checkMeasures(const SweepRecord& record) {
     const Experiment& experiment = *record.experiment;
-    std::set<std::string> strategiesSeen, keys;
+    std::set<std::string> keys;
+    // The first term of a measure that no point has given yet, and that measure.
+    const auto unknown = [&]() -> std::optional<std::pair<std::string, std::string>> {
+        for (const std::string& measure : experiment.measures) {
+            for (const std::string& term : termsOf(measure)) {
+                if (!keys.contains(term))
+                    return std::pair(term, measure);
+            }
+        }
+        return std::nullopt;
+    };
+    // Points of one kind give the same measures, unless the strategy fell back.
+    using Kind = std::tuple<std::string, bool, bool>;
+    constexpr int mostTries = 100;
+    std::map<Kind, int> tries;
     std::exception_ptr firstFault;
     Loader loader;
-    for (std::size_t point = 0; point < experiment.pointCount(); ++point) {
+    for (std::size_t point = 0; point < experiment.pointCount() && unknown(); ++point) {
         const Scenario scenario = record.scenarioOfRun(point * experiment.seeds.size());
-        if (strategiesSeen.contains(scenario.query.strategy))
+        int& tried = tries[{scenario.query.strategy, scenario.lifetime.run, scenario.data.file.empty()}];
+        if (tried >= mostTries)
             continue;
         try {
-            std::ranges::copy(measuresOf(loader.setup(scenario)), std::inserter(keys, keys.end()));
-            strategiesSeen.insert(scenario.query.strategy);
+            const auto setup = loader.setup(scenario);
+            for (const bool withCounts : {false, true}) {
+                if (unknown())
+                    std::ranges::copy(measuresOf(setup, experiment.study, withCounts), std::inserter(keys, keys.end()));
+            }
+            tried = setup->mainStage().used == setup->mainStage().asked ? mostTries : tried + 1;
         } catch (const InputError&) {
             if (!firstFault)
                 firstFault = std::current_exception();
         }
     }
-    if (strategiesSeen.empty())
+    if (keys.empty())
         std::rethrow_exception(firstFault);
-    const Names known(keys.begin(), keys.end());
-    for (const std::string& measure : experiment.measures) {
-        for (const std::string& term : termsOf(measure)) {
-            // A strategy's own counts, which are all dotted, may not appear until it has run.
-            const std::string hint = suggestion(term, known);
-            if (!keys.contains(term) && (term.find('.') == term.npos || hint.ends_with('?')))
-                throw InputError(placeOf(experiment, measure),
-                                 fmt::format("unknown measure {}{}", inQuotes(term), hint));
-        }
+    if (const auto lacking = unknown()) {
+        const auto& [term, measure] = *lacking;
+        const bool needsLife = term.starts_with("life.") && !keys.contains("life.days");
+        const std::string hint = suggestion(term, Names(keys.begin(), keys.end()));
+        throw InputError(placeOf(experiment, measure),
+                         fmt::format("unknown measure {}{}", inQuotes(term),
+                                     needsLife             ? "; it needs lifetime.run = true under [set]"
+                                     : hint.ends_with('?') ? hint
+                                                           : " for these strategies" + hint));
     }
 }
 
@@ -124,9 +151,10 @@ SweepRecord SweepRecord::of(Experiment experiment, Shard shard) {
                        shard};
     checkConstants(*record.experiment, parseScenario(record.scenarioText, path));
     checkMeasures(record);
+    const std::string method = methodOf(*record.experiment, record.build);
     std::map<std::string, std::string> fileDigests;
     for (std::size_t point = 0; point < record.experiment->pointCount(); ++point)
-        record.pointKeys.push_back(keyOf(record.scenarioAt(point), record.build, fileDigests));
+        record.pointKeys.push_back(keyOf(record.scenarioAt(point), method, fileDigests));
     return record;
 }
 

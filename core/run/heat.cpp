@@ -32,7 +32,7 @@ double totalOf(Measure measure, const World& world, NodeIndex node) {
     }
 }
 
-void countPaths(const World& world, PerNode<float>& values) {
+void countPaths(const World& world, PerNode<Value>& values) {
     Sketch sketch;
     for (const NodeIndex node : nodeIndices(values.size())) {
         if (const Program* program = world.program(node))
@@ -54,6 +54,32 @@ Eigen::MatrixXf gaussian(int size, double widthInCells) {
 }
 
 } // namespace
+
+std::string heatTitle(Measure measure) {
+    if (measure == Measure::Paths)
+        return "Join paths through the node";
+    const char* unit = measure == Measure::Energy    ? " (J)"
+                       : measure == Measure::Battery ? " (%)"
+                       : measure == Measure::Depth   ? " (hops)"
+                                                     : "";
+    return std::string(measureTitles.at(raw(measure))) + unit;
+}
+
+PerNode<Value> heatOfNodes(Measure measure, const Simulation& now, const Simulation* before) {
+    const Topology& topology = now.setup().topology();
+    PerNode<Value> values(topology.size());
+    if (measure == Measure::Paths) {
+        countPaths(now.world(), values);
+        return values;
+    }
+    for (const NodeIndex node : topology.nodes.indices()) {
+        const double earlier = before ? totalOf(measure, before->world(), node) : 0;
+        values[node] = std::max(totalOf(measure, now.world(), node) - earlier, 0.0);
+    }
+    if (measure == Measure::Energy || measure == Measure::Battery)
+        values[topology.sink] = null;
+    return values;
+}
 
 const Simulation* HeatMeter::simulationBefore(History& history, Epoch epoch) {
     constexpr Epochs worthRunningOn{50};
@@ -119,22 +145,11 @@ Heat HeatMeter::measure(History& history, const HeatChoice& choice) {
         heat.title = fmt::format("{}{}, {}{}", sensor.name, sensor.unit.empty() ? "" : " (" + sensor.unit + ')',
                                  choice.last == Epochs(1) ? "" : "mean of ", span);
         averageSensor(deployment, *column, from, now, heat.values);
-    } else if (choice.measure == Measure::Paths) {
-        heat.title = "Join paths through the node";
-        countPaths(world, heat.values);
     } else {
-        const char* unit = choice.measure == Measure::Energy    ? " (J)"
-                           : choice.measure == Measure::Battery ? " (%)"
-                           : choice.measure == Measure::Depth   ? " (hops)"
-                                                                : "";
-        heat.title = fmt::format("{}{}{}", measureTitles.at(raw(choice.measure)), unit, isTotal ? ", " + span : "");
+        heat.title = heatTitle(choice.measure) + (isTotal ? ", " + span : "");
         const Simulation* before = isTotal && choice.last ? simulationBefore(history, from) : nullptr;
-        for (const NodeIndex node : topology.nodes.indices()) {
-            const double earlier = before ? totalOf(choice.measure, before->world(), node) : 0;
-            heat.values[node] = static_cast<float>(std::max(totalOf(choice.measure, world, node) - earlier, 0.0));
-        }
-        if (choice.measure == Measure::Energy || choice.measure == Measure::Battery)
-            heat.values[topology.sink] = noValue;
+        std::ranges::transform(heatOfNodes(choice.measure, history.simulation(), before), heat.values.begin(),
+                               [](Value value) { return static_cast<float>(value); });
     }
     setRange(heat, choice.measure < Measure::Energy);
     if (choice.surface)

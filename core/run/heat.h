@@ -39,6 +39,11 @@ struct Heat {
     std::optional<Surface> surface;
 };
 
+/// With its unit. This and `heatOfNodes` are for the measures between `None` and `Sensor`.
+std::string heatTitle(Measure measure);
+/// Totals are since `before`, if that is given.
+PerNode<Value> heatOfNodes(Measure measure, const Simulation& now, const Simulation* before = nullptr);
+
 /// Works out heatmaps for the moment that a history is at. Going forwards, it only does the new epochs' work.
 class HeatMeter {
 public:

@@ -5,6 +5,7 @@
 #include "strategies/substrate/layers.h"
 
 #include <fmt/format.h>
+#include <numeric>
 
 namespace motelens {
 namespace {
@@ -89,17 +90,55 @@ void add(Routing& routing, std::span<const NodeIndex> path, std::uint32_t shorte
         ++routing.load[node];
 }
 
+double ratio(std::uint64_t part, std::uint64_t whole) {
+    return static_cast<double>(part) / static_cast<double>(std::max<std::uint64_t>(whole, 1));
+}
+
 } // namespace
+
+std::map<std::string, double> RouteStudy::figures() const {
+    const Routing& searched = routings.front();
+    std::map<std::string, double> figures{{"pairs", pairs},
+                                          {"frames_a_search", framesASearch},
+                                          {"frames_a_flood", searched.load.size() - 1},
+                                          {"shortest_hops", ratio(searched.shortestHops, searched.pairs)}};
+    for (const Routing& routing : routings) {
+        // The substrate paper compares this many.
+        std::vector<std::uint64_t> top(std::min<std::size_t>(15, routing.load.size()));
+        std::ranges::partial_sort_copy(routing.load, top, std::greater());
+        const std::string name = lowered(routing.name);
+        figures.insert({{name + ".found", routing.pairs},
+                        {name + ".hops", ratio(routing.hops, routing.pairs)},
+                        {name + ".stretch", routing.stretch()},
+                        {name + ".busiest", routing.busiest()},
+                        {name + ".busiest_share", ratio(routing.busiest(), routing.pairs)},
+                        {name + ".busiest_15", ratio(std::reduce(top.begin(), top.end()), top.size())}});
+    }
+    return figures;
+}
+
+std::map<std::string, double> RepairStudy::figures() const {
+    return {{"pairs", pairs},
+            {"connected", ratio(connected, pairs)},
+            {"working", ratio(working, pairs)},
+            {"frames_a_repair", ratio(repairFrames, repairs)},
+            {"frames_a_working_pair", ratio(frames, working)}};
+}
+
+RouteStudy blankRouteStudy(const Nodes& nodes) {
+    RouteStudy study;
+    constexpr std::array names{"BestRoute", "GPSR", "GHT"};
+    for (const char* name : std::span(names).first(nodes.placed ? 3 : 1))
+        study.routings.push_back({.name = name, .load = PerNode<std::uint64_t>(nodes.size())});
+    return study;
+}
 
 RouteStudy studyRoutes(const Setup& setup, const KeepGoing& keepGoing) {
     const Topology& topology = setup.topology();
     const Nodes& nodes = topology.nodes;
     const std::size_t rounds = std::min(nodes.size() - 1, std::max<std::size_t>(pairsWanted / nodes.size(), 1));
     const std::vector<NodeIndex> order = shuffled(nodes, Random(setup.scenario.seed, Stream::Layout));
-    RouteStudy study;
-    constexpr std::array names{"BestRoute", "GPSR", "GHT"};
-    for (const char* name : std::span(names).first(nodes.placed ? 3 : 1))
-        study.routings.push_back({.name = name, .load = PerNode<std::uint64_t>(nodes.size())});
+    RouteStudy study = blankRouteStudy(nodes);
 
     // For each initiator: its target in each round, and the path that it found.
     PerNode<std::vector<std::pair<NodeIndex, std::vector<NodeIndex>>>> found(nodes.size());
@@ -148,7 +187,7 @@ RouteStudy studyRoutes(const Setup& setup, const KeepGoing& keepGoing) {
             }
         }
     }
-    study.framesASearch = static_cast<double>(frames) / static_cast<double>(std::max<std::uint64_t>(study.pairs, 1));
+    study.framesASearch = ratio(frames, study.pairs);
     return study;
 }
 
@@ -173,11 +212,14 @@ RepairStudy studyRepair(const Setup& setup, double failedShare, int trials, cons
 
         Simulation simulation(mating(setup, std::move(mates), {failure}));
         Recipient nobody;
+        simulation.runEpoch(nobody);
+        const std::uint64_t framesBefore = simulation.world().network().totals.frames.total();
         while (simulation.world().epoch() < simulation.setup().deployment->lastEpoch().previous())
             simulation.runEpoch(nobody);
         const World before = simulation.world();
         simulation.runEpoch(nobody);
         const World& world = simulation.world();
+        study.frames += world.network().totals.frames.total() - framesBefore;
         const PerNode<std::uint32_t> components = simulation.connectivity().components();
         for (std::size_t pair = 0; pair < pairs; ++pair) {
             const NodeIndex from = ends[2 * pair], to = ends[2 * pair + 1];

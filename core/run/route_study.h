@@ -27,7 +27,13 @@ struct RouteStudy {
     /// BestRoute; then, if the nodes have positions, GPSR from end to end, and by way of a hashed home.
     std::vector<Routing> routings;
     double framesASearch = 0;
+
+    /// By dotted name, for `routes --json` and for experiments.
+    std::map<std::string, double> figures() const;
 };
+
+/// A study of that network with nothing found yet.
+RouteStudy blankRouteStudy(const Nodes& nodes);
 
 /// Has the node programs of `innet` search for nodes by id, on the scenario's network with an ideal radio. A network of
 /// up to 100 nodes has all its pairs tried, and a larger one about 10,000.
@@ -41,6 +47,10 @@ struct RepairStudy {
     std::uint64_t working = 0;
     std::uint64_t repairs = 0;
     std::uint64_t repairFrames = 0;
+    /// Of every kind, from the failures on.
+    std::uint64_t frames = 0;
+
+    std::map<std::string, double> figures() const;
 };
 
 /// In each trial random pairs get their paths, and then that share of the nodes fails.

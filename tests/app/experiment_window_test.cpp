@@ -2,6 +2,7 @@
 #include "support/support.h"
 #include "widgets/chart.h"
 #include "widgets/panels/experiment_view.h"
+#include "widgets/timeline.h"
 
 #include <QAction>
 #include <QClipboard>
@@ -9,9 +10,11 @@
 #include <QGraphicsView>
 #include <QLabel>
 #include <QLineEdit>
+#include <QMenu>
 #include <QProcess>
 #include <QPushButton>
 #include <QStandardPaths>
+#include <QToolTip>
 
 using namespace motelens;
 using namespace motelens::test;
@@ -40,6 +43,20 @@ struct Experimenter {
     Driver user;
     ExperimentView& view;
 };
+
+/// Right-clicks, and chooses the entry with that letter.
+void chooseFromMenu(ChartView& chart, Qt::Key letter) {
+    QTimer::singleShot(0, [=] { QTest::keyClick(QApplication::activePopupWidget(), letter); });
+    QContextMenuEvent click(QContextMenuEvent::Mouse, chart.rect().center(), chart.mapToGlobal(chart.rect().center()));
+    QApplication::sendEvent(chart.findChild<QGraphicsView*>()->viewport(), &click);
+}
+
+QImage copiedFigure(Driver& user, const char* command) {
+    QApplication::clipboard()->clear();
+    user.whenAsked<QDialog>([](QDialog& dialog) { dialog.findChild<QPushButton*>("copy")->click(); });
+    user.window.findChild<QAction*>(command)->trigger();
+    return QApplication::clipboard()->image();
+}
 
 } // namespace
 
@@ -91,16 +108,84 @@ private slots:
         QCOMPARE(view.chartChooser->count(), 1);
     }
 
-    void theNetworkAndTheTimelineAreCopiedAtColumnWidth() {
+    void aChartShowsValuesZoomsAndTakesNewTitles() {
+        const ChartData data{"Title",
+                             "Loss",
+                             "Frames",
+                             {},
+                             {{"<b>a", {}, {10, 20, 30, 40}, {1, 2, 3, 4}, {1, 2, 3, 4}}},
+                             ChartData::Kind::Lines};
+        ChartView chart;
+        chart.showTitles();
+        chart.resize(600, 400);
+        chart.setChartData(data);
+        chart.show();
+        QVERIFY(QTest::qWaitForWindowExposed(&chart));
+        QWindow* window = chart.windowHandle();
+        const auto at = [&](std::size_t index) { return chart.pointOf(0, index).toPoint(); };
+
+        QTest::mouseMove(window, at(1) + QPoint(2, 2));
+        QTRY_VERIFY(QToolTip::isVisible());
+        QCONTAINS(QToolTip::text(), "&lt;b&gt;a\nLoss: 2\nFrames: 20 \u00b1 2");
+        QTest::mouseMove(window, QPoint(at(3).x(), at(0).y()));
+        QTRY_VERIFY(!QToolTip::isVisible());
+
+        const QPoint whole = at(2) - at(1), margin(20, -20), from = at(1) - margin, to = at(2) + margin;
+        QTest::mousePress(window, Qt::LeftButton, {}, from);
+        QTest::mouseMove(window, to);
+        QTest::mouseRelease(window, Qt::LeftButton, {}, to);
+        QVERIFY((at(2) - at(1)).x() > 2 * whole.x() && chart.rect().contains(at(1)) && chart.rect().contains(at(2)));
+        chooseFromMenu(chart, Qt::Key_A);
+        QCOMPARE(at(2) - at(1), whole);
+
+        Driver asker;
+        asker.whenAsked<QDialog>([](QDialog& dialog) {
+            const QList<QLineEdit*> fields = dialog.findChildren<QLineEdit*>();
+            QTest::keyClicks(fields[2], " sent");
+            fields[3]->setText("Ours");
+            QTest::keyClick(&dialog, Qt::Key_Return);
+        });
+        chooseFromMenu(chart, Qt::Key_T);
+        // The edits outlast new data, as when more runs end.
+        chart.setChartData(data);
+        QCOMPARE(chart.chartData().valueTitle, "Frames sent");
+        QCOMPARE(chart.chartData().series[0].name, "Ours");
+    }
+
+    void theNetworkIsCopiedAtColumnWidth() {
         Driver user;
-        for (const char* command : {"Figure of the Network", "Figure of the Timeline"}) {
-            QApplication::clipboard()->clear();
-            user.whenAsked<QDialog>([](QDialog& dialog) { dialog.findChild<QPushButton*>("copy")->click(); });
-            user.window.findChild<QAction*>(command)->trigger();
-            const QImage image = QApplication::clipboard()->image();
-            QCOMPARE(image.width(), 1000);
-            QVERIFY(!image.allGray());
+        const QImage image = copiedFigure(user, "Figure of the Network");
+        QCOMPARE(image.width(), 1000);
+        QVERIFY(!image.allGray());
+    }
+
+    void theWindowAndTheCommandLineDrawTheSameFigures() {
+        for (const auto& [example, command, view] : {std::tuple("tpsj-example", "Figure of the Timeline", "timeline"),
+                                                     {"overlay-example", "Figure of the Timeline", "timeline"},
+                                                     {"overlay-example", "Figure of the Agenda", "agenda"}}) {
+            const QString scenario = qt(sourcePath("scenarios/")) + example + ".toml";
+            Driver user(scenario);
+            user.press(Qt::Key_End);
+            const QImage copied = copiedFigure(user, command);
+            QVERIFY(!copied.allGray());
+            const Folder folder;
+            const QString shown =
+                QString::number((user.ui.timeline->lastInSight() - user.ui.timeline->firstInSight()).count());
+            QCOMPARE(QProcess::execute(MOTELENS_PROGRAM, {"render", scenario, "--view", view, "--last", shown,
+                                                          "--preset", "single-column", "-o", qt(folder / "a.png")}),
+                     0);
+            QCOMPARE(copied, QImage(qt(folder / "a.png")));
         }
+    }
+
+    void aNarrowTimelineKeepsItsLegend() {
+        const Folder folder;
+        QCOMPARE(
+            QProcess::execute(MOTELENS_PROGRAM, {"render", qt(sourcePath("scenarios/tpsj-example.toml")), "--view",
+                                                 "timeline", "--preset", "single-column", "-o", qt(folder / "a.svg")}),
+            0);
+        for (const char* key : {">frames, up to", ">active<", ">delayed<", ">hidden<"})
+            QCONTAINS(folder.read("a.svg"), key);
     }
 
     void aSweepCanBeCancelled() {

@@ -1,10 +1,13 @@
 #include "experiments/experiment_reader.h"
+#include "experiments/run_report.h"
 #include "experiments/statistics.h"
 #include "experiments/sweep.h"
+#include "io/scenario_reader.h"
 #include "support/support.h"
 #include "widgets/charts/experiment_charts.h"
 
 #include <QDirIterator>
+#include <QJsonDocument>
 #include <QProcess>
 #include <QRegularExpression>
 #include <QXmlStreamReader>
@@ -50,6 +53,21 @@ struct Lab : Folder {
     QString said;
 };
 
+/// Of an SVG file that is well formed and holds no bitmap; nothing otherwise.
+QStringList textsIn(const QByteArray& file) {
+    QStringList texts;
+    QXmlStreamReader svg(file);
+    for (; !svg.atEnd() && svg.name() != u"image"; svg.readNext()) {
+        if (svg.isStartElement() && svg.name() == u"text")
+            texts << svg.readElementText();
+    }
+    return svg.atEnd() && !svg.hasError() ? texts : QStringList();
+}
+
+std::string onExample(const std::string& name, const std::string& rest) {
+    return "format = 1\nscenario = '" + sourcePath("scenarios/" + name + ".toml") + "'\n" + rest;
+}
+
 } // namespace
 
 class SweepTest : public QObject {
@@ -82,6 +100,14 @@ private slots:
                  {"seeds = 9000000000", "has over"},
                  {"sedes = 2", "did you mean 'seeds'"},
                  {"measures = ['transmisions.total']", "did you mean 'transmissions.total'"},
+                 {"measures = ['rows + nothing.like_it']", "e.toml:3:13: unknown measure 'nothing.like_it'"},
+                 {"measures = ['substrate.pairs']", "unknown measure 'substrate.pairs' for these strategies"},
+                 {"measures = ['life.days']", "needs lifetime.run = true"},
+                 {"study = 'routes'\nmeasures = ['gpsr.hop']", "did you mean 'gpsr.hops'"},
+                 {"study = 'route'", "did you mean 'routes'"},
+                 {"[vary]\nepochs = { from = 1, to = 400 }\nperiod = { from = 1, to = 400 }",
+                  "over 100000 combinations"},
+                 {"[[charts]]\nkind = 'heatmap'\ny = 'path'", "did you mean 'paths'"},
                  {"[[charts]]\ny = 'rows'\nx = 'radio.loss'", "is not varied"},
                  {"[[charts]]\nkind = 'load'\nname = '../up'", "that of its files"}}) {
             const Lab lab(text);
@@ -191,12 +217,7 @@ private slots:
         const PictureFormat column = picturePresets.front().format;
         for (const char* name : {"c.svg", "c.png", "c.csv"})
             exportChart(lab / name, data, column);
-        QStringList texts;
-        for (QXmlStreamReader svg(lab.read("c.svg")); !svg.atEnd(); svg.readNext()) {
-            QVERIFY(svg.name() != u"image");
-            if (svg.isStartElement() && svg.name() == u"text")
-                texts << svg.readElementText();
-        }
+        const QStringList texts = textsIn(lab.read("c.svg"));
         for (const char* text : {"<b>A</b> & B", "<i>s", "y, 0 drawn at 0.1", "1000"})
             QVERIFY2(texts.contains(text), qPrintable(texts.join('|')));
         QCOMPARE(QImage(qt(lab / "c.png")).size(), QSize(1000, 750));
@@ -213,17 +234,146 @@ private slots:
         }
     }
 
-    void theExamplesRun() {
-        int charts = 0;
-        for (QDirIterator files(qt(sourcePath("scenarios")), {"*.experiment.toml"}, QDir::Files,
-                                QDirIterator::Subdirectories);
-             files.hasNext();) {
-            Lab lab;
-            QVERIFY(lab.run(QString("sweep \"%1\" --out out --seeds 1").arg(files.next())) == 0);
-            QVERIFY2(!lab.said.contains("motelens: "), qPrintable(lab.said));
-            charts += static_cast<int>(QDir(qt(lab / "out/charts")).entryList({"*.pdf"}).size());
+    void everyCategoryIsLabelled() {
+        const Lab lab;
+        for (const auto kind : {ChartData::Kind::StackedBars, ChartData::Kind::GroupedBars}) {
+            for (const int count : {3, 8, 20}) {
+                ChartData data{.series = {{"", {}, Numbers(static_cast<std::size_t>(count), 1)}}, .kind = kind};
+                for (int index = 0; index < count; ++index)
+                    data.categories.push_back("<i>strategy" + std::to_string(index));
+                exportChart(lab / "c.svg", data, picturePresets.front().format);
+                QCOMPARE(textsIn(lab.read("c.svg")).filter("<i>strategy").size(), count);
+            }
         }
-        QVERIFY(charts >= 20);
+    }
+
+    void aLongLegendLeavesRoomForTheData() {
+        const Lab lab;
+        ChartData data{.kind = ChartData::Kind::Lines};
+        for (int index = 0; index < 500; ++index)
+            data.series.push_back({"node " + std::to_string(index), {}, {0, 1}, {0, 1}});
+        exportChart(lab / "c.svg", data, picturePresets.front().format);
+        const QStringList texts = textsIn(lab.read("c.svg"));
+        const qsizetype named = texts.filter("node ").size();
+        QVERIFY(named > 5 && named < 40);
+        QVERIFY(texts.contains(QString("and %1 more").arg(500 - named)));
+    }
+
+    void aHeatmapHasEachNodeInItsPlace() {
+        const Lab lab("seeds = 1\n[set]\ntopology.columns = 4\n[[charts]]\nkind = 'heatmap'\ny = 'received'\n");
+        const Findings findings = lab.sweep().findings;
+        const ChartData chart = chartOf(findings, findings.experiment->charts[0]);
+        const Outcome alone(setUp(smallGrid.substr(11), {"topology.columns=4"}));
+        QCOMPARE(chart.series[0].columns, 4U);
+        // Ids run from the south, and cells from the north.
+        Numbers received;
+        for (const std::uint32_t id : {8U, 9U, 10U, 11U, 4U, 5U, 6U, 7U, 0U, 1U, 2U, 3U})
+            received.push_back(static_cast<double>(alone.node(id).counters.received));
+        QCOMPARE(chart.series[0].values, received);
+        writeCharts(findings, lab / "out", picturePresets.front().format);
+        QVERIFY(textsIn(lab.read("out/charts/chart-1.svg")).contains("Frames received"));
+        QCONTAINS(lab.read("out/charts/chart-1.csv"), QString("\n,3,1,%1,").arg(received[8]));
+    }
+
+    void studiesGiveWhatTheirCommandsDo() {
+        for (const auto& [example, experiment, command, measure] : std::initializer_list<std::array<std::string, 4>>{
+                 {"overlay-failures", "", "run", "life.added_cycles"},
+                 {"substrate-query-3", "study = 'routes'\n", "routes", "ght.busiest"},
+                 {"substrate-query-3", "study = 'repair'\nset.faults.node_rate = 0.2\n", "routes --fail 20 --trials 40",
+                  "frames_a_working_pair"}}) {
+            Lab lab;
+            lab.write("e.toml", onExample(example, "seeds = [2]\nmeasures = ['" + measure + "']\n" + experiment));
+            QCOMPARE(lab.run(qt(command + " --json --set seed=2 \"" + sourcePath("scenarios/" + example) + ".toml\"")),
+                     0);
+            QJsonValue figure = QJsonDocument::fromJson(lab.said.toUtf8()).object();
+            for (const QString& key : qt(measure).split('.'))
+                figure = QJsonValue(figure[key]);
+            QVERIFY(figure.toDouble() > 0);
+            QCOMPARE(lab.sweep().findings.sample(0, 0), Numbers{figure.toDouble()});
+        }
+    }
+
+    void everyMeasureOfAnExampleIsKnownBeforeItRuns() {
+        for (const QString& name : QDir(qt(sourcePath("scenarios"))).entryList({"*.toml"})) {
+            if (name.startsWith("intel-lab"))
+                continue;
+            const Scenario scenario = readScenario(sourcePath("scenarios/" + name.toStdString()), {});
+            Loader loader;
+            const QStringList known = qt(measuresOf(loader.setup(scenario), Study::Simulation, true));
+            const QJsonObject report = reportRun(scenario, {}, loader, {}).value_or(QJsonObject());
+            QVERIFY(known.contains("rows"));
+            QCOMPARE(report["figures"].toObject().keys(), known);
+        }
+    }
+
+    void casesThatDifferOnlyInLabelShareTheirRuns() {
+        const Lab lab("seeds = 2\n[vary]\nc = [{ label = 'a', radio.loss = 0.2 }, { label = 'b', radio.loss = 0 },"
+                      "{ label = 'c', radio.loss = 0.2 }]\n");
+        const SweepResult result = lab.sweep();
+        QCOMPARE(result.progress.ended, 6U);
+        QCOMPARE(lab.read("out/journal.jsonl").count('\n'), 4);
+        QCOMPARE(result.findings.sample(2, 0), result.findings.sample(0, 0));
+        QVERIFY(result.findings.sample(1, 0) != result.findings.sample(0, 0));
+        QCOMPARE(lab.sweep().progress.reused, 6U);
+    }
+
+    void namesStayTextInTablesChartsAndSlurmScripts() {
+        Lab lab(
+            "seeds = 1\n[vary]\n'=f' = [{ label = '=1+1', radio.loss = 0 }, { label = '<b>$(x)', radio.loss = 0.1 }]\n"
+            "[[charts]]\nkind = 'bars'\nx = '=f'\ny = 'rows'\n");
+        // Stands in for Slurm, and runs each script at once.
+        lab.write("sbatch", "#!/bin/sh\nfor script; do :; done\nSLURM_ARRAY_TASK_ID=1 sh \"$script\" >&2 && echo 7\n");
+        QFile::setPermissions(qt(lab / "sbatch"), QFile::ReadOwner | QFile::ExeOwner);
+        QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+        environment.insert("PATH", lab.path() + ':' + environment.value("PATH"));
+        lab.process.setProcessEnvironment(environment);
+        const std::string out = "it's $(touch ran); `touch ran` %j";
+        QCOMPARE(lab.run(qt("sweep e.toml --slurm --shards 1 --out \"" + out + '"')), 0);
+        QVERIFY(!QFile::exists(qt(lab / "ran")));
+        for (const char* table : {"/runs.csv", "/summary.csv", "/charts/chart-1.csv"}) {
+            QCONTAINS(lab.read(out + table), "'=f,");
+            QCONTAINS(lab.read(out + table), "'=1+1,");
+        }
+        QVERIFY(textsIn(lab.read(out + "/charts/chart-1.svg")).contains("<b>$(x)"));
+    }
+
+    void thePapersAreRedrawn() {
+        Lab lab;
+        QCOMPARE(QProcess::execute("cp", {"-r", qt(sourcePath("scenarios")), lab.path()}), 0);
+        const std::string trace = publicData("intel-lab/data_epochs_0-2880.txt");
+        if (!trace.empty()) {
+            makeFolder(lab / "scenarios/intel-lab");
+            QFile::link(qt(trace), qt(lab / "scenarios/intel-lab/data.txt.gz"));
+            QFile::link(qt(publicData("intel-lab/mote_locs.txt")), qt(lab / "scenarios/intel-lab/mote_locs.txt"));
+        }
+        qputenv("MOTELENS", MOTELENS_PROGRAM);
+        QProcess redraw;
+        redraw.start(qt(lab / "scenarios/papers/redraw"), {qt(lab / "out"), "--seeds", "1"});
+        QVERIFY(redraw.waitForFinished(500'000));
+        const QString complaints = redraw.readAllStandardError();
+        QVERIFY2(redraw.exitCode() == 0 && !complaints.contains("motelens: "), qPrintable(complaints));
+        // Each picture in the manual is one of those drawn.
+        QStringList drawn;
+        for (QDirIterator files(qt(lab / "out"), {"*.png"}, QDir::Files, QDirIterator::Subdirectories);
+             files.hasNext();) {
+            const QString paper = files.next().section('/', -3, -3).section('-', 0, 0);
+            drawn << paper + '-' + files.fileName();
+        }
+        const QStringList shown = QDir(qt(sourcePath("docs/papers"))).entryList(QDir::Files);
+        QVERIFY(shown.size() > 25);
+        for (const QString& picture : shown)
+            QVERIFY2(drawn.contains(picture) || (!QFile::exists(qt(lab / "scenarios/intel-lab")) &&
+                                                 picture.contains(QRegularExpression("substrate-figure-[78]"))),
+                     qPrintable(picture));
+    }
+
+    void theExampleRunsWithoutAWord() {
+        Lab lab;
+        QCOMPARE(lab.run(qt("sweep \"" + sourcePath("scenarios/experiments/loss.experiment.toml") +
+                            "\" --out out --seeds 1")),
+                 0);
+        QCOMPARE(lab.said, "12 runs (0 reused, 0 failed) in out\n");
+        QCOMPARE(QDir(qt(lab / "out/charts")).entryList({"*.pdf"}).size(), 7);
     }
 };
 

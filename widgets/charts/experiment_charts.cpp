@@ -4,8 +4,10 @@
 #include "experiments/sweep_folder.h"
 #include "io/files.h"
 #include "model/settings.h"
+#include "run/heat.h"
 
 #include <fmt/format.h>
+#include <numeric>
 
 namespace motelens {
 namespace {
@@ -46,6 +48,8 @@ public:
                  .logValues = plan_.logY};
         if (plan_.kind == Kind::Load)
             rankLoads();
+        else if (plan_.kind == Kind::Heatmap)
+            mapNodes();
         else if (plan_.kind == Kind::Scatter)
             scatterRuns();
         else if (plan_.kind == Kind::Stacked || !along_)
@@ -54,10 +58,7 @@ public:
             followFactor();
         if (!plan_.xTitle.empty())
             data_.categoryTitle = plan_.xTitle;
-        if (!plan_.yTitle.empty())
-            data_.valueTitle = plan_.yTitle;
-        else if (plan_.kind != Kind::Load)
-            data_.valueTitle = valueTitle();
+        data_.valueTitle = plan_.yTitle.empty() ? valueTitle() : plan_.yTitle;
         return std::move(data_);
     }
 
@@ -77,6 +78,8 @@ private:
     }
 
     std::string valueTitle() const {
+        if (ChartPlan::isOfNodes(plan_.kind))
+            return heatTitle(experiment_.nodeMeasures[plan_.nodeMeasure]);
         const std::string what =
             plan_.measures.size() == 1 ? renamed(experiment_.measures[plan_.measures.front()]) : "Value";
         return plan_.baseline ? "Saving in " + what : what;
@@ -198,24 +201,50 @@ private:
         }
     }
 
+    /// For each seed; null where the run has not ended well.
+    std::vector<const NodeFigures*> nodesAt(std::size_t point) const {
+        std::vector<const NodeFigures*> figures;
+        for (const RunOutcome& run :
+             std::span(findings_.runs).subspan(point * experiment_.seeds.size(), experiment_.seeds.size()))
+            figures.push_back(run.nodes.empty() ? nullptr : &run.nodes[plan_.nodeMeasure]);
+        return figures;
+    }
+
+    /// Adds a sample over the seeds for each place in one of the lists.
+    void addPlaces(ChartData::Series& series, std::size_t point, const std::vector<const NodeFigures*>& runs,
+                   Numbers NodeFigures::*list) const {
+        for (std::size_t place = 0;; ++place) {
+            const auto reaches = [&](const NodeFigures* run) { return run && place < (run->*list).size(); };
+            if (std::ranges::none_of(runs, reaches))
+                return;
+            Numbers values;
+            for (const NodeFigures* run : runs)
+                values.push_back(reaches(run) ? (run->*list)[place] : null);
+            addSample(series, point, values);
+        }
+    }
+
     void rankLoads() {
         data_.kind = ChartData::Kind::Lines;
         data_.categoryTitle = "Node, busiest first";
-        data_.valueTitle = "Transmissions (frames)";
         data_.band = true;
         for (const std::size_t point : points_) {
             ChartData::Series& series = seriesOf(point, splitters_, 0);
-            const auto runs =
-                std::span(findings_.runs).subspan(point * experiment_.seeds.size(), experiment_.seeds.size());
-            for (std::size_t rank = 0;; ++rank) {
-                Numbers frames;
-                for (const RunOutcome& run : runs)
-                    frames.push_back(rank < run.load.size() ? run.load[rank] : null);
-                if (std::ranges::all_of(frames, isNull))
-                    break;
-                series.positions.push_back(static_cast<double>(rank + 1));
-                addSample(series, point, frames);
-            }
+            addPlaces(series, point, nodesAt(point), &NodeFigures::ranked);
+            series.positions.resize(series.values.size());
+            std::iota(series.positions.begin(), series.positions.end(), 1.0);
+        }
+    }
+
+    void mapNodes() {
+        data_.kind = ChartData::Kind::Heatmap;
+        data_.categoryTitle = "The network from above; a cell shows its highest node";
+        for (const std::size_t point : points_) {
+            ChartData::Series& series = seriesOf(point, splitters_, 0);
+            const std::vector<const NodeFigures*> runs = nodesAt(point);
+            if (const auto done = std::ranges::find_if(runs, std::identity()); done != runs.end())
+                series.columns = (*done)->columns;
+            addPlaces(series, point, runs, &NodeFigures::cells);
         }
     }
 

@@ -51,11 +51,14 @@ QList<QLineF> hatching(const QRectF& bar, std::size_t series, double gap) {
 QString describeMark(const ChartData& data, Mark mark) {
     const ChartData::Series& series = data.series[mark.series];
     const double position = positionOf(series, mark.index);
-    QString text = QString("%1\n%2: %3\n%4: %5")
-                       .arg(qt(series.name), qt(data.categoryTitle),
-                            data.categories.empty() ? shortNumber(position)
-                                                    : qt(data.categories[static_cast<std::size_t>(position)]),
-                            qt(data.valueTitle), shortNumber(series.values[mark.index]));
+    const QString where =
+        data.kind == Kind::Heatmap
+            ? QString("Row %1, column %2").arg(mark.index / series.columns + 1).arg(mark.index % series.columns + 1)
+            : qt(data.categoryTitle) + (data.categoryTitle.empty() ? "" : ": ") +
+                  (data.categories.empty() ? shortNumber(position)
+                                           : qt(data.categories[static_cast<std::size_t>(position)]));
+    QString text = QString("%1\n%2\n%3: %4")
+                       .arg(qt(series.name), where, qt(data.valueTitle), shortNumber(series.values[mark.index]));
     if (const double margin = marginOf(series, mark.index); !isNull(margin))
         text += QString(" \u00b1 ") + shortNumber(margin);
     if (!series.boxes.empty())
@@ -108,6 +111,9 @@ QPointF Marks::centreOf(Mark mark) const {
 }
 
 std::optional<Mark> Marks::markAt(QPointF point) const {
+    // Beyond the area lies what a zoom has hidden.
+    if (!area.adjusted(-em / 2, -em / 2, em / 2, em / 2).contains(point))
+        return std::nullopt;
     std::optional<Mark> nearest;
     double least = em * em;
     for (std::size_t series = 0; series < data.series.size(); ++series) {

@@ -2,12 +2,14 @@
 
 #include "io/files.h"
 
-#include <QBarCategoryAxis>
 #include <QGraphicsLayout>
 #include <QLineSeries>
 #include <QLogValueAxis>
 #include <QPainter>
 #include <QValueAxis>
+#include <QtMath>
+
+#include <numeric>
 
 namespace motelens {
 namespace {
@@ -122,6 +124,16 @@ QAbstractAxis* numberAxis(const Scale& scale, double ticks, const QString& prefi
     return axis;
 }
 
+/// Has only the ticks between the categories.
+QAbstractAxis* categoryAxis(std::size_t count) {
+    constexpr std::size_t mostTicks = 50;
+    auto* axis = new QValueAxis;
+    axis->setTickCount(static_cast<int>(count > mostTicks ? 2 : count + 1));
+    axis->setGridLineVisible(false);
+    axis->setLabelsVisible(false);
+    return axis;
+}
+
 std::string withFoot(const std::string& title, const Scale& scale) {
     return scale.foot ? title + ", 0 drawn at " + valueText(std::pow(10, *scale.foot)) : title;
 }
@@ -136,44 +148,57 @@ public:
     QRectF boundingRect() const override { return {{}, plot_.look_.size}; }
 
     void paint(QPainter* painter, const QStyleOptionGraphicsItem*, QWidget*) override {
-        const Marks marks = plot_.marks();
-        const double em = plot_.em_;
         painter->setFont(plot_.look_.font);
-        for (std::size_t series = 0; series < plot_.legend_.size(); ++series) {
-            const QRectF& entry = plot_.legend_[series];
-            const double keyWidth = (plot_.data_.kind == Kind::Lines ? 2.2 : 1.1) * em;
-            marks.paintKey(*painter, series, {entry.left(), entry.center().y() - 0.42 * em, keyWidth, 0.84 * em});
-            const QRectF name = entry.adjusted(keyWidth + 0.35 * em, 0, 0, 0);
-            painter->setPen(plot_.look_.theme.text);
-            painter->drawText(name, Qt::AlignVCenter | Qt::TextSingleLine | Qt::TextDontClip,
-                              QFontMetricsF(plot_.look_.font)
-                                  .elidedText(qt(plot_.data_.series[series].name), Qt::ElideRight, name.width()));
-        }
-        if (plot_.labelsOwnBars())
-            paintBarLabels(*painter, marks.area);
+        if (plot_.panels_)
+            return plot_.panels_->paint(*painter);
+        const Marks marks = plot_.marks();
+        paintLegend(*painter, marks);
+        if (plot_.categories_)
+            paintCategories(*painter, marks.area);
         if (plot_.look_.zoom)
             painter->setClipRect(marks.area);
         marks.paint(*painter);
     }
 
 private:
-    void paintBarLabels(QPainter& painter, const QRectF& area) const {
-        const std::size_t count = plot_.data_.categories.size();
-        const double height = area.height() / static_cast<double>(count);
-        QFont font = plot_.look_.font;
-        font.setPixelSize(std::clamp(static_cast<int>(height), 1, font.pixelSize()));
-        painter.setFont(font);
+    void paintLegend(QPainter& painter, const Marks& marks) const {
+        const double em = plot_.em_;
+        for (std::size_t series = 0; series < plot_.legend_.size(); ++series) {
+            const QRectF& entry = plot_.legend_[series];
+            const bool isRest = series + 1 == plot_.legend_.size() && !plot_.legendRest_.isEmpty();
+            const double keyWidth = isRest ? 0 : (plot_.data_.kind == Kind::Lines ? 2.2 : 1.1) * em;
+            if (!isRest)
+                marks.paintKey(painter, series, {entry.left(), entry.center().y() - 0.42 * em, keyWidth, 0.84 * em});
+            const QRectF name = entry.adjusted(keyWidth + 0.35 * em, 0, 0, 0);
+            painter.setPen(plot_.look_.theme.text);
+            painter.drawText(name, Qt::AlignVCenter | Qt::TextSingleLine | Qt::TextDontClip,
+                             isRest
+                                 ? plot_.legendRest_
+                                 : QFontMetricsF(plot_.look_.font)
+                                       .elidedText(qt(plot_.data_.series[series].name), Qt::ElideRight, name.width()));
+        }
+    }
+
+    void paintCategories(QPainter& painter, const QRectF& area) const {
         painter.setPen(plot_.look_.theme.text);
-        for (std::size_t index = 0; index < count; ++index)
-            painter.drawText(QRectF(0, area.top() + height * static_cast<double>(index), area.left() - 7, height),
-                             Qt::AlignRight | Qt::AlignVCenter | Qt::TextDontClip, qt(labelAt(plot_.data_, index)));
+        plot_.categories_->paint(painter, area);
+        const bool sideways = plot_.isSideways();
+        const double away = plot_.categories_->depth() + plot_.em_ / 3;
+        painter.save();
+        painter.translate(sideways ? QPointF(area.left() - away, area.center().y())
+                                   : QPointF(area.center().x(), area.bottom() + away));
+        painter.rotate(sideways ? -90 : 0);
+        painter.drawText(QRectF(), Qt::AlignHCenter | Qt::TextDontClip | (sideways ? Qt::AlignBottom : Qt::AlignTop),
+                         plot_.categoryTitle_.join('\n'));
+        painter.restore();
     }
 
     const Plot& plot_;
 };
 
 Plot::Plot(const ChartData& shown, PlotLook look) : data_(shown), look_(std::move(look)), em_(look_.font.pixelSize()) {
-    addAxes();
+    if (data_.kind != Kind::Heatmap)
+        addAxes();
     QFont titleFont = look_.font;
     titleFont.setBold(true);
     setTitle(look_.compact ? "" : wrapped(data_.title, 0.8 * look_.size.width()));
@@ -182,10 +207,7 @@ Plot::Plot(const ChartData& shown, PlotLook look) : data_(shown), look_(std::mov
     legend()->hide();
     setBackgroundBrush(look_.theme.paper);
     setBackgroundRoundness(0);
-    int labelWidth = 0;
-    for (std::size_t index = 0; labelsOwnBars() && index < data_.categories.size(); ++index)
-        labelWidth = std::max(labelWidth, QFontMetrics(look_.font).horizontalAdvance(qt(labelAt(data_, index))) + 10);
-    setMargins(placeLegend() + QMargins(labelWidth, 2, 4, 0));
+    setMargins(placeLegend() + QMargins(0, 2, 4, 0));
     layout()->setContentsMargins(0, 0, 0, 0);
     new Overlay(*this);
 }
@@ -193,6 +215,35 @@ Plot::Plot(const ChartData& shown, PlotLook look) : data_(shown), look_(std::mov
 void Plot::layOut() {
     setGeometry(QRectF({}, look_.size));
     layout()->activate();
+    if (data_.kind == Kind::Heatmap)
+        panels_.emplace(data_, look_.theme, look_.font, plotArea().adjusted(4, 0, 0, -4));
+    else if (!data_.categories.empty())
+        placeCategories();
+}
+
+void Plot::placeCategories() {
+    const bool sideways = isSideways();
+    const QRectF area = plotArea();
+    const double length = sideways ? area.height() : area.width();
+    QStringList labels;
+    for (std::size_t index = 0; index < data_.categories.size(); ++index)
+        labels << qt(labelAt(data_, index));
+    categories_.emplace(labels, look_.font, sideways ? Qt::LeftEdge : Qt::BottomEdge, length,
+                        (sideways ? 0.45 * area.width() : 0.4 * area.height()), area.left());
+    if (!look_.compact)
+        categoryTitle_ = wrappedLines(qt(data_.categoryTitle), look_.font, length);
+    const int room = qCeil(categories_->depth() + em_ / 3 +
+                           static_cast<double>(categoryTitle_.size()) * QFontMetricsF(look_.font).lineSpacing());
+    setMargins(margins() + (sideways ? QMargins(room, 0, 0, 0) : QMargins(0, 0, 0, room)));
+    layout()->activate();
+}
+
+QPointF Plot::centreOf(Mark mark) const {
+    return panels_ ? panels_->cellOf(mark).center() : marks().centreOf(mark);
+}
+
+std::optional<Mark> Plot::markAt(QPointF point) const {
+    return panels_ ? panels_->markAt(point) : marks().markAt(point);
 }
 
 Marks Plot::marks() const {
@@ -201,38 +252,11 @@ Marks Plot::marks() const {
 
 /// Qt Charts reads its labels as HTML, and cuts a long one short.
 QString Plot::wrapped(const std::string& text, double width) const {
-    const QFontMetricsF metrics(look_.font);
-    QStringList lines;
-    for (const QString& word : qt(text).split(' ', Qt::SkipEmptyParts)) {
-        if (!lines.isEmpty() && metrics.horizontalAdvance(lines.back() + ' ' + word) <= width)
-            lines.back() += ' ' + word;
-        else
-            lines << word;
-    }
-    return lines.join('\n').toHtmlEscaped().replace('\n', "<br/>");
-}
-
-QAbstractAxis* Plot::categoryAxis() const {
-    const bool sideways = data_.kind == Kind::StackedBars;
-    const double room = sideways ? 0.4 * look_.size.width()
-                                 : (look_.size.width() - 7 * em_) / static_cast<double>(data_.categories.size());
-    QStringList labels;
-    for (std::size_t index = 0; index < data_.categories.size(); ++index) {
-        QString label = wrapped(labelAt(data_, index), room);
-        // The axis drops an empty or repeated label, which would shift the others.
-        while (label.isEmpty() || labels.contains(label))
-            label += "&#8203;";
-        labels.insert(sideways ? 0 : labels.size(), label);
-    }
-    auto* axis = new QBarCategoryAxis;
-    axis->append(labels);
-    axis->setGridLineVisible(false);
-    axis->setLabelsVisible(!labelsOwnBars());
-    return axis;
+    return wrappedLines(qt(text), look_.font, width).join('\n').toHtmlEscaped().replace('\n', "<br/>");
 }
 
 void Plot::addAxes() {
-    const bool sideways = data_.kind == Kind::StackedBars;
+    const bool sideways = isSideways();
     const double across = std::clamp(look_.size.width() / (5.5 * em_), 3.0, 6.0);
     const double valueTicks = sideways ? std::max(across - 2, 2.0) : look_.compact ? 3 : 6;
     const Spread spread = spreadOfValues(data_);
@@ -246,14 +270,15 @@ void Plot::addAxes() {
 
     const QString prefix =
         look_.compact ? qt(lowered(data_.categoryTitle)).toHtmlEscaped().replace('%', "%%") + ' ' : QString();
-    QAbstractAxis* positionAxis =
-        data_.hasPositions() && data_.categories.empty() ? numberAxis(positions_, across, prefix) : categoryAxis();
+    QAbstractAxis* positionAxis = data_.hasPositions() && data_.categories.empty()
+                                      ? numberAxis(positions_, across, prefix)
+                                      : categoryAxis(data_.categories.size());
     QAbstractAxis* valueAxis = numberAxis(values_, valueTicks);
     // A title has only the length of its axis.
     const double wide = (sideways ? 0.6 : 1) * look_.size.width() - (sideways ? 6 : 9) * em_;
     const double tall = look_.compact ? look_.size.width() : 0.55 * look_.size.height();
-    if (!look_.compact)
-        positionAxis->setTitleText(wrapped(withFoot(data_.categoryTitle, positions_), sideways ? tall : wide));
+    if (!look_.compact && data_.categories.empty())
+        positionAxis->setTitleText(wrapped(withFoot(data_.categoryTitle, positions_), wide));
     valueAxis->setTitleText(wrapped(withFoot(data_.valueTitle, values_), sideways ? wide : tall));
     // Axes are laid out for the series that they belong to.
     auto* holder = new QLineSeries;
@@ -272,21 +297,36 @@ void Plot::addAxes() {
 }
 
 QMargins Plot::placeLegend() {
-    if (data_.series.empty() || (data_.series.size() == 1 && data_.series.front().name.empty()))
+    if (data_.series.empty() || data_.kind == Kind::Heatmap ||
+        (data_.series.size() == 1 && data_.series.front().name.empty()))
         return {};
     const bool beside = look_.compact && data_.kind == Kind::StackedBars;
     const double height = 1.35 * em_, room = look_.size.width() - em_;
     const QFontMetricsF metrics(look_.font);
-    QRectF bounds;
+    // Many series must not squeeze out the data.
+    const double lowestRow = beside ? look_.size.height() : (look_.compact ? 0.12 : 0.33) * look_.size.height();
+    const auto restAfter = [&](std::size_t shown) { return QString("and %1 more").arg(data_.series.size() - shown); };
+    const double restWidth = metrics.horizontalAdvance(restAfter(0)) + em_;
     QPointF next;
     for (const ChartData::Series& series : data_.series) {
         const double width =
             std::min(metrics.horizontalAdvance(qt(series.name)) + (data_.kind == Kind::Lines ? 2.8 : 1.7) * em_, room);
-        if (!legend_.empty() && (beside || next.x() + width > room))
+        if (!legend_.empty() && (beside || next.x() + width > room)) {
+            if (next.y() + height > lowestRow) {
+                while (legend_.size() > 1 && next.x() + restWidth > room) {
+                    next = legend_.back().topLeft();
+                    legend_.pop_back();
+                }
+                legendRest_ = restAfter(legend_.size());
+                legend_.emplace_back(next, QSizeF(restWidth, height));
+                break;
+            }
             next = {0, next.y() + height};
-        bounds |= legend_.emplace_back(next, QSizeF(width, height));
+        }
+        legend_.emplace_back(next, QSizeF(width, height));
         next.rx() += width + 0.7 * em_;
     }
+    const QRectF bounds = std::reduce(legend_.begin(), legend_.end(), QRectF(), std::bit_or());
     const QSizeF spare = look_.size - bounds.size();
     const QPointF corner = beside ? QPointF(spare.width() - em_ / 2, spare.height() / 3)
                                   : QPointF(spare.width() / 2, look_.compact ? 2 : spare.height() - 3);

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "widgets/charts/marks.h"
+#include "widgets/charts/category_labels.h"
+#include "widgets/charts/heat_panels.h"
 
 #include <QChart>
 
@@ -24,18 +25,18 @@ public:
     /// For once it is in a scene.
     void layOut();
     Marks marks() const;
+    QPointF centreOf(Mark mark) const;
+    std::optional<Mark> markAt(QPointF point) const;
     /// The window that shows all the data.
     QRectF wholeWindow() const { return whole_; }
 
 private:
     class Overlay;
 
-    /// In a low pane the axis would hide the labels that touch, so the overlay draws them, as small as need be.
-    bool labelsOwnBars() const {
-        return look_.compact && data_.kind == ChartData::Kind::StackedBars && !data_.categories.empty();
-    }
+    bool isSideways() const { return data_.kind == ChartData::Kind::StackedBars; }
     void addAxes();
-    QAbstractAxis* categoryAxis() const;
+    /// Makes room for the categories and their title, which the overlay draws.
+    void placeCategories();
     /// Gives the room that it takes.
     QMargins placeLegend();
     QString wrapped(const std::string& text, double width) const;
@@ -48,6 +49,11 @@ private:
     QRectF whole_;
     /// Each series' entry: its sample and its name.
     std::vector<QRectF> legend_;
+    /// What the entry after the last says, where there is no room for them all.
+    QString legendRest_;
+    std::optional<CategoryLabels> categories_;
+    QStringList categoryTitle_;
+    std::optional<HeatPanels> panels_;
 };
 
 } // namespace motelens

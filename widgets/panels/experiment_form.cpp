@@ -2,6 +2,7 @@
 
 #include "io/toml_text.h"
 #include "model/settings.h"
+#include "run/heat.h"
 #include "widgets/panels/arrangement.h"
 
 #include <QCheckBox>
@@ -180,15 +181,22 @@ void ExperimentForm::commitChart() {
             const Names path{"charts", std::to_string(chart_), key};
             given ? text.set(path, tomlText(value)) : text.remove(path);
         };
-        const bool ranks = kind_->currentIndex() == raw(ChartPlan::Kind::Load);
+        const auto kind = static_cast<ChartPlan::Kind>(kind_->currentIndex());
+        const bool ofNodes = ChartPlan::isOfNodes(kind);
+        // A run's measures are not a node's, so a change between the two starts afresh.
+        const bool afresh = ofNodes != ChartPlan::isOfNodes(shown_.charts.at(chart_).kind);
         put("kind", true, kind_->currentText().toStdString());
         for (const auto& [key, field] : chartTexts_) {
-            const QString typed = field->text().trimmed();
-            put(key, !typed.isEmpty() && !(ranks && (key == "x" || key == "y")),
+            QString typed = field->text().trimmed();
+            if (key == "y" && afresh)
+                typed = ofNodes ? "" : qt(shown_.measures.front());
+            if (key == "x" && typed.isEmpty() && kind == ChartPlan::Kind::Lines && !shown_.factors.empty())
+                typed = qt(shown_.factors.back().name);
+            put(key, !typed.isEmpty() && !(ofNodes && key == "x"),
                 key == "y" && typed.contains(',') ? SettingValue(itemsIn(typed)) : typed.toStdString());
         }
         for (const auto& [key, flag] : chartFlags_)
-            put(key, flag->isChecked(), true);
+            put(key, flag->isChecked() && kind != ChartPlan::Kind::Heatmap, true);
     });
 }
 
@@ -216,6 +224,8 @@ void ExperimentForm::fill(const Experiment& experiment, std::size_t chart) {
     QStringList measures;
     for (const std::size_t measure : plan.measures)
         measures << qt(experiment.measures[measure]);
+    if (ChartPlan::isOfNodes(plan.kind))
+        measures << qt(measureNames.at(raw(experiment.nodeMeasures[plan.nodeMeasure])));
     kind_->setCurrentIndex(raw(plan.kind));
     showText(chartTexts_["x"], !plan.x                                 ? QString()
                                : plan.kind == ChartPlan::Kind::Scatter ? qt(experiment.measures[*plan.x])
