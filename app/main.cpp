@@ -59,6 +59,12 @@ int openWindow(int argc, char** argv) {
     return QApplication::exec();
 }
 
+/// Qt looks for a desktop's runtime folder even offscreen, and complains where there is none, as on a cluster.
+void printQtMessage(QtMsgType, const QMessageLogContext&, const QString& message) {
+    if (!message.startsWith("QStandardPaths:"))
+        fmt::print(stderr, "{}\n", message.toStdString());
+}
+
 int dispatch(int argc, char** argv) {
     const std::string_view first = argc > 1 ? argv[1] : "";
     const auto* command =
@@ -71,6 +77,7 @@ int dispatch(int argc, char** argv) {
         return openWindow(argc, argv);
     } else {
         qputenv("QT_QPA_PLATFORM", "offscreen");
+        qInstallMessageHandler(printQtMessage);
         const std::unique_ptr<QCoreApplication> application(command->draws ? new QApplication(argc, argv)
                                                                            : new QCoreApplication(argc, argv));
         command->run(QCoreApplication::arguments().mid(1));

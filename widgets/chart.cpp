@@ -201,6 +201,9 @@ void ChartView::release(QPoint at) {
 bool ChartView::eventFilter(QObject*, QEvent* event) {
     if (event->type() == QEvent::Resize)
         redraw();
+    // The view would take down the values as soon as the pointer rests.
+    if (event->type() == QEvent::ToolTip)
+        return true;
     if (!event->isSinglePointEvent() || event->type() == QEvent::Enter || data_.series.empty())
         return false;
     const auto& pointer = static_cast<const QSinglePointEvent&>(*event);
@@ -269,8 +272,13 @@ void ChartView::editTitles() {
     dialog.resize(30 * fontMetrics().height(), 0);
     if (dialog.exec() != QDialog::Accepted)
         return;
-    for (std::size_t place = 0; place < fields.size(); ++place)
-        editedTitles_[{place, given[place]}] = fields[place]->text().toStdString();
+    Names edited;
+    for (const QLineEdit* field : fields)
+        edited.push_back(field->text().toStdString());
+    if (keepTitles)
+        return keepTitles(given, edited);
+    for (std::size_t place = 0; place < edited.size(); ++place)
+        editedTitles_[{place, given[place]}] = edited[place];
     ChartData original = data_;
     for (std::size_t place = 0; std::string * title : titlesOf(original))
         *title = givenTitles_[place++];

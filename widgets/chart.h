@@ -71,6 +71,9 @@ public:
 
     /// Is given the run behind a value that the user clicks.
     std::function<void(std::size_t run)> openRun;
+    /// If set, it is told of edited titles, and the view does not remember them itself. They are the chart's, its two
+    /// axes' and its series'.
+    std::function<void(const Names& before, const Names& after)> keepTitles;
 
 private:
     void changeEvent(QEvent* event) override;

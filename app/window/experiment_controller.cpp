@@ -6,12 +6,17 @@
 #include "io/toml_text.h"
 #include "model/input_limits.h"
 #include "model/settings.h"
+#include "run/comparison.h"
+#include "strategies/registry.h"
+#include "widgets/canvas/canvas.h"
 #include "widgets/charts/experiment_charts.h"
 #include "widgets/panels/arrangement.h"
 #include "widgets/panels/experiment_form.h"
 #include "widgets/panels/experiment_view.h"
+#include "widgets/panels/query_editor.h"
 #include "widgets/theme.h"
 
+#include <QApplication>
 #include <QComboBox>
 #include <QFileDialog>
 #include <QLabel>
@@ -30,20 +35,33 @@ namespace {
 
 const QString fileFilter = "Experiment (*.experiment.toml)";
 
-std::string firstExperiment(const Scenario& scenario) {
+/// Compares the strategies that apply to the query on show.
+std::string firstExperiment(const Workspace& workspace, const QString& scenarioPath) {
+    Names applying;
+    if (const auto setup = workspace.canvas->snapshot() ? workspace.canvas->snapshot()->main().setup : nullptr) {
+        runInForeground(workspace.window, "Finding the strategies that apply\u2026", [&](const KeepGoing& keepGoing) {
+            for (const std::string& name : strategyNames()) {
+                if (keepGoing(0) && underStrategy(*setup, name)->mainStage().used->name == name)
+                    applying.push_back(name);
+            }
+        });
+    }
     return fmt::format(R"(format = 1
 scenario = {}
 seeds = 5
+measures = ["transmissions.total", "energy_j", "completeness"]
 
 [vary]
-query.strategy = ["centralized", "tpsj"]
-radio.loss = [0, 0.1, 0.2]
+query.strategy = {}
 
 [[charts]]
-x = "radio.loss"
+name = "transmissions"
+kind = "bars"
+x = "query.strategy"
 y = "transmissions.total"
 )",
-                       tomlText(scenario.path.empty() ? "scenario.toml" : scenario.path));
+                       tomlText(scenarioPath.isEmpty() ? "scenario.toml" : scenarioPath.toStdString()),
+                       tomlText(applying.empty() ? strategyNames() : applying));
 }
 
 /// Whether one's charts can be drawn from the other's runs.
@@ -59,13 +77,7 @@ bool sameRuns(const Experiment& a, const Experiment& b) {
 ExperimentController::ExperimentController(const Workspace& workspace, Document& document, FileController& files)
     : workspace_(workspace), document_(document), files_(files) {
     workspace.runMenu->addSeparator();
-    workspace.add(workspace.runMenu, "E&xperiments\u2026", Qt::CTRL | Qt::SHIFT | Qt::Key_X, [this] {
-        if (!view_) {
-            makeView();
-            adopt(savedText_ = firstExperiment(document_.scenario()));
-        }
-        present();
-    });
+    workspace.add(workspace.runMenu, "E&xperiments\u2026", Qt::CTRL | Qt::SHIFT | Qt::Key_X, [this] { start(); });
     files.openExperiment = [this](const QString& path) { open(path); };
     workspace.window->installEventFilter(this);
     connect(&exporter_, &QTimer::timeout, this, [this] {
@@ -83,6 +95,32 @@ ExperimentController::ExperimentController(const Workspace& workspace, Document&
 
 ExperimentController::~ExperimentController() {
     worker_.stop();
+}
+
+void ExperimentController::start() {
+    // One that the user has neither opened nor changed follows the open scenario.
+    if (!view_ || (path_.empty() && !view_->isWindowModified())) {
+        if (!offerToSaveScenario())
+            return;
+        savedText_ = firstExperiment(workspace_, document_.path());
+        if (!view_)
+            makeView();
+        adopt(savedText_);
+    }
+    present();
+}
+
+bool ExperimentController::offerToSaveScenario() {
+    workspace_.query->commit();
+    if (!document_.isModified() && !document_.path().isEmpty())
+        return true;
+    QMessageBox question(
+        QMessageBox::Question, "Experiments",
+        QString("An experiment runs a scenario as it is in its file. Save %1 now?").arg(document_.name()),
+        QMessageBox::Save | QMessageBox::No | QMessageBox::Cancel, QApplication::activeWindow());
+    question.setTextFormat(Qt::PlainText);
+    const int answer = question.exec();
+    return answer == QMessageBox::No || (answer == QMessageBox::Save && files_.save(false));
 }
 
 void ExperimentController::makeView() {
@@ -112,6 +150,7 @@ void ExperimentController::makeView() {
         });
     };
     view_->chart->openRun = [this](std::size_t index) { guard([&] { openRun(index); }); };
+    view_->chart->keepTitles = [this](const Names& before, const Names& after) { keepTitles(before, after); };
     connect(view_->source, &QPlainTextEdit::textChanged, this, [this] {
         view_->setWindowModified(true);
         view_->form->setEnabled(false);
@@ -187,6 +226,33 @@ void ExperimentController::addChart() {
     view_->chartChooser->setCurrentIndex(view_->chartChooser->count() - 1);
 }
 
+void ExperimentController::keepTitles(const Names& before, const Names& after) {
+    const auto chosen = static_cast<std::size_t>(view_->chartChooser->currentIndex());
+    view_->form->edit([&](TomlText& text) {
+        constexpr std::array keys{"title", "x_title", "y_title"};
+        const auto& oldLegend = experiment_.charts.at(chosen).legend;
+        auto legend = oldLegend;
+        for (std::size_t place = 0; place < before.size(); ++place) {
+            if (before[place] == after[place])
+                continue;
+            if (place < keys.size()) {
+                text.set({"charts", std::to_string(chosen), keys.at(place)}, tomlText(after[place]));
+                continue;
+            }
+            const auto renaming = std::ranges::find(oldLegend, before[place], [](auto& entry) { return entry.second; });
+            legend[renaming == oldLegend.end() ? before[place] : renaming->first] = after[place];
+        }
+        if (legend == oldLegend)
+            return;
+        Names entries;
+        for (const auto& [name, shown] : legend)
+            entries.push_back(tomlText(name) + " = " + tomlText(shown));
+        const Names path{"charts", std::to_string(chosen), "legend"};
+        text.remove(path);
+        text.set(path, fmt::format("{{ {} }}", fmt::join(entries, ", ")));
+    });
+}
+
 void ExperimentController::showChart() {
     const auto chosen = static_cast<std::size_t>(view_->chartChooser->currentIndex());
     const bool current = findings_ && sameRuns(experiment_, *findings_->experiment);
@@ -202,11 +268,18 @@ void ExperimentController::showChart() {
 bool ExperimentController::save() {
     if (path_.empty()) {
         QFileDialog dialog(view_, "Save the Experiment", {}, fileFilter);
+        const QFileInfo scenario(qt(experiment_.scenario));
+        dialog.setDirectory(scenario.absolutePath());
         dialog.setAcceptMode(QFileDialog::AcceptSave);
         dialog.setDefaultSuffix("experiment.toml");
+        dialog.selectFile(scenario.completeBaseName() + ".experiment.toml");
         if (dialog.exec() != QDialog::Accepted)
             return false;
         path_ = dialog.selectedFiles().value(0).toStdString();
+        // So that the two files can be moved together.
+        if (const QString relative = QFileInfo(qt(path_)).dir().relativeFilePath(scenario.filePath());
+            scenario.isAbsolute())
+            view_->form->edit([&](TomlText& text) { text.set({"scenario"}, tomlText(relative.toStdString())); });
     }
     const std::string text = view_->source->toPlainText().toStdString();
     if (text != savedText_ || !QFileInfo::exists(qt(path_)))
@@ -238,6 +311,10 @@ void ExperimentController::run() {
     if (!save())
         return;
     adopt(savedText_);
+    const bool onOpenScenario = !document_.path().isEmpty() &&
+                                QFileInfo(document_.path()) == QFileInfo(qt(resolvePath(experiment_.scenario, path_)));
+    if (onOpenScenario && !offerToSaveScenario())
+        return;
     exports_.clear();
     const std::string folder =
         qt(path_).remove(QRegularExpression(R"((\.experiment)?\.toml$)")).toStdString() + ".results";

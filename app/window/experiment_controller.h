@@ -21,6 +21,7 @@ public:
 
 private:
     bool eventFilter(QObject* watched, QEvent* event) override;
+    void start();
     void makeView();
     void present();
     /// Does it, and shows in place what it throws.
@@ -28,9 +29,12 @@ private:
     /// Takes the text as the experiment. Throws InputError, and then changes nothing.
     void adopt(const std::string& text);
     void addChart();
+    void keepTitles(const Names& before, const Names& after);
     void showChart();
     bool save();
     bool mayDiscard();
+    /// Runs read the scenario from its file. False if the user cancels.
+    bool offerToSaveScenario();
     void run();
     void showProgress(std::shared_ptr<const Findings> findings, const SweepProgress& progress);
     void finish(const std::shared_ptr<const SweepResult>& result, const std::string& folder);

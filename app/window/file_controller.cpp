@@ -89,11 +89,10 @@ void FileController::addExports() {
         });
     });
     addFigureExports(workspace_, menu);
-    QAction* chart = add("Chart", pictureFilters + ";;CSV (*.csv)", [this](const std::string& path) {
+    QAction* chart = workspace_.add(menu, "Chart\u2026", {}, [this] {
         if (workspace_.chart->chartData().series.empty())
             throw std::runtime_error("There is no chart yet. Open the Charts tab to run each strategy.");
-        exportChart(path, workspace_.chart->chartData());
-        workspace_.say("Exported to " + qt(path));
+        workspace_.chart->exportAs();
     });
     connect(workspace_.exportChartButton, &QPushButton::clicked, chart, &QAction::trigger);
     QAction* results = add("Results of the Whole Run", {}, [=](const std::string& path) {

@@ -14,6 +14,8 @@ public:
     /// A scenario, or any file that can be imported.
     void open(const QString& path);
     void offerLeftover();
+    /// False if the user cancels.
+    bool save(bool askWhere);
     /// Asks about unsaved work. False if the user would rather stay.
     bool mayDiscard();
 
@@ -24,7 +26,6 @@ public:
 private:
     void addExports();
     void import(const QString& path);
-    bool save(bool askWhere);
     void rememberRecent(const QString& path);
     void fillRecent(QMenu* menu);
     QString folder() const;

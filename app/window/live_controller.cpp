@@ -242,7 +242,7 @@ void LiveController::showStrips() {
     ChartData data{
         picture_->stripAttribute + " by node", "Epoch", picture_->stripAttribute, {}, {}, ChartData::Kind::Lines};
     for (const sink::Strip& strip : picture_->strips)
-        data.series.push_back({std::to_string(raw(strip.node)), {}, strip.values, strip.epochs});
+        data.series.push_back({"node " + std::to_string(raw(strip.node)), {}, strip.values, strip.epochs});
     workspace_.chart->setChartData(std::move(data));
 }
 

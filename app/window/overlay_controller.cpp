@@ -214,6 +214,8 @@ void OverlayController::showLives() {
     const bool inRows = lifeMeasure_->currentIndex() == 1;
     ChartData chart{
         "Life across a sequence of failures", "Failure", inRows ? "Rows" : "Days", {}, {}, ChartData::Kind::Lines};
+    // The plans share their early points, where plain lines would hide each other.
+    chart.patterned = true;
     for (const auto& [name, life, bound] : lives_) {
         const auto days = [](Seconds span) { return span.count() / 86'400; };
         rows.push_back({qt(name), (life.end == Life::End::SourceLost ? "" : "> ") + shortNumber(days(life.length)),

@@ -122,13 +122,24 @@ QJsonObject reportOf(const std::shared_ptr<const Setup>& setup, const Experiment
                 {"strategy", "innet"}};
     }
     Run run(setup, false);
-    if (!run.finish(keepGoing))
+    QJsonObject nodes;
+    const auto measureNodes = [&](bool paths) {
+        for (const Measure measure : experiment.nodeMeasures) {
+            if (paths == (measure == Measure::Paths))
+                nodes[qt(measureNames.at(raw(measure)))] = nodeFiguresOf(measure, run.simulation);
+        }
+    };
+    const auto afterEpoch = [&](double share) {
+        // The nodes let go of their paths in the last epoch.
+        if (run.simulation.world().epoch().next() == setup->deployment->lastEpoch())
+            measureNodes(true);
+        return keepGoing(share);
+    };
+    if (!run.finish(afterEpoch))
         return {};
+    measureNodes(false);
     const QJsonObject summary =
         summaryOf(run, setup->scenario.lifetime.run ? studyLife(*setup, keepGoing) : std::nullopt);
-    QJsonObject nodes;
-    for (const Measure measure : experiment.nodeMeasures)
-        nodes[qt(measureNames.at(raw(measure)))] = nodeFiguresOf(measure, run.simulation);
     return {{"figures", figuresIn(summary)},
             {"strategy", summary["strategy"]},
             {"fell_back", summary["fallback"].isString()},

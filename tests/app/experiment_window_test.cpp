@@ -7,10 +7,12 @@
 #include <QAction>
 #include <QClipboard>
 #include <QComboBox>
+#include <QFileDialog>
 #include <QGraphicsView>
 #include <QLabel>
 #include <QLineEdit>
 #include <QMenu>
+#include <QMessageBox>
 #include <QProcess>
 #include <QPushButton>
 #include <QStandardPaths>
@@ -102,7 +104,20 @@ private slots:
         QApplication::sendEvent(picture, &closer);
         QVERIFY(view.chart->pointOf(0, 1).x() - view.chart->pointOf(0, 0).x() > 1.4 * apart);
 
+        for (const char* name : {"First", "Second"}) {
+            lab.user.whenAsked<QDialog>([=](QDialog& dialog) {
+                for (const int field : {0, 3})
+                    dialog.findChildren<QLineEdit*>()[field]->setText(name);
+                dialog.accept();
+            });
+            chooseFromMenu(*view.chart, Qt::Key_T);
+        }
+        QCOMPARE(view.chart->chartData().series[0].name, "Second");
+        view.saveButton->click();
+        QCONTAINS(lab.folder.read("a.experiment.toml"), "legend = { \"centralized\" = \"Second\" }");
+
         view.addChartButton->click();
+        QCOMPARE(view.chart->chartData().title, "");
         QCOMPARE(view.chart->chartData().categories.size(), 6U);
         view.removeChartButton->click();
         QCOMPARE(view.chartChooser->count(), 1);
@@ -127,6 +142,9 @@ private slots:
         QTest::mouseMove(window, at(1) + QPoint(2, 2));
         QTRY_VERIFY(QToolTip::isVisible());
         QCONTAINS(QToolTip::text(), "&lt;b&gt;a\nLoss: 2\nFrames: 20 \u00b1 2");
+        QHelpEvent resting(QEvent::ToolTip, at(1), chart.mapToGlobal(at(1)));
+        QApplication::sendEvent(chart.findChild<QGraphicsView*>()->viewport(), &resting);
+        QVERIFY(!QTest::qWaitFor([] { return !QToolTip::isVisible(); }, 500));
         QTest::mouseMove(window, QPoint(at(3).x(), at(0).y()));
         QTRY_VERIFY(!QToolTip::isVisible());
 
@@ -165,7 +183,7 @@ private slots:
                                                      {"overlay-example", "Figure of the Agenda", "agenda"}}) {
             const QString scenario = qt(sourcePath("scenarios/")) + example + ".toml";
             Driver user(scenario);
-            user.press(Qt::Key_End);
+            user.press(Qt::Key_End, Qt::ControlModifier);
             const QImage copied = copiedFigure(user, command);
             QVERIFY(!copied.allGray());
             const Folder folder;
@@ -186,6 +204,29 @@ private slots:
             0);
         for (const char* key : {">frames, up to", ">active<", ">delayed<", ">hidden<"})
             QCONTAINS(folder.read("a.svg"), key);
+    }
+
+    void aNewExperimentComparesStrategiesOnTheScenarioAsShown() {
+        const Folder folder;
+        Driver user(qt(
+            folder.write("grid.toml", "format = 1\nepochs = 5\n[topology]\nkind = 'grid'\nrows = 3\ncolumns = 3\n")));
+        const auto lengthen = [&](int epochs) {
+            user.window.document().edit("Epochs", [=](Scenario& scenario) { scenario.epochs = Epochs(epochs); });
+            user.settle();
+            user.whenAsked<QMessageBox>([](QMessageBox& box) { box.button(QMessageBox::Save)->click(); });
+        };
+        lengthen(6);
+        user.window.findChild<QAction*>("Experiments")->trigger();
+        QCONTAINS(folder.read("grid.toml"), "epochs = 6");
+        auto& view = *static_cast<ExperimentView*>(user.window.findChild<QWidget*>("experiments"));
+        lengthen(7);
+        user.whenAsked<QFileDialog>([](QDialog& dialog) { dialog.accept(); });
+        view.runButton->click();
+        QTRY_VERIFY_WITH_TIMEOUT(view.status->text().contains(" runs in"), 60'000);
+        QCONTAINS(folder.read("grid.experiment.toml"), "scenario = \"grid.toml\"");
+        QCONTAINS(folder.read("grid.results/record.json"), "epochs = 7");
+        // No strategy fell back.
+        QVERIFY(view.problem->isHidden() && view.chart->chartData().categories.size() >= 2);
     }
 
     void aSweepCanBeCancelled() {

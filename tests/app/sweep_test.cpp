@@ -299,7 +299,9 @@ private slots:
                 continue;
             const Scenario scenario = readScenario(sourcePath("scenarios/" + name.toStdString()), {});
             Loader loader;
-            const QStringList known = qt(measuresOf(loader.setup(scenario), Study::Simulation, true));
+            QStringList known;
+            for (const std::string& measure : measuresOf(loader.setup(scenario), Study::Simulation, true))
+                known << qt(measure);
             const QJsonObject report = reportRun(scenario, {}, loader, {}).value_or(QJsonObject());
             QVERIFY(known.contains("rows"));
             QCOMPARE(report["figures"].toObject().keys(), known);

@@ -15,10 +15,26 @@ namespace {
 using Kind = ChartPlan::Kind;
 
 std::string titleOf(const Factor& factor) {
+    if (factor.name == "query.strategy")
+        return "Strategy";
     const auto setting = std::ranges::find(scenarioSettings(), factor.name, &SettingInfo::key);
     return setting == scenarioSettings().end() || setting->unit.empty()
                ? factor.name
                : fmt::format("{} ({})", factor.name, setting->unit);
+}
+
+/// What an axis calls the usual measures.
+std::string titleOf(const std::string& measure) {
+    static const std::map<std::string, std::string> titles{
+        {"transmissions.total", "Transmissions (frames)"},
+        {"max_node_transmissions", "Sent by the busiest node (frames)"},
+        {"energy_j", "Energy (J)"},
+        {"completeness", "Share of the rows delivered"},
+        {"delay_epochs.mean", "Mean delay (epochs)"},
+        {"delay_epochs.max", "Longest delay (epochs)"},
+        {"lifetime_days", "Lifetime (days)"}};
+    const auto found = titles.find(measure);
+    return found == titles.end() ? measure : found->second;
 }
 
 class Charter {
@@ -77,12 +93,17 @@ private:
         return found == plan_.legend.end() ? name : found->second;
     }
 
+    std::string axisTitle(const std::string& measure) const {
+        return plan_.legend.contains(measure) ? renamed(measure) : titleOf(measure);
+    }
+
     std::string valueTitle() const {
         if (ChartPlan::isOfNodes(plan_.kind))
             return heatTitle(experiment_.nodeMeasures[plan_.nodeMeasure]);
-        const std::string what =
-            plan_.measures.size() == 1 ? renamed(experiment_.measures[plan_.measures.front()]) : "Value";
-        return plan_.baseline ? "Saving in " + what : what;
+        const std::string& first = experiment_.measures[plan_.measures.front()];
+        if (plan_.baseline)
+            return plan_.measures.size() == 1 ? "Saving in " + renamed(first) : "Saving";
+        return plan_.measures.size() == 1 ? axisTitle(first) : "Value";
     }
 
     /// The levels that set a point apart. A bare number or truth value would say nothing, so it gets its key.
@@ -189,7 +210,7 @@ private:
 
     void scatterRuns() {
         data_.kind = ChartData::Kind::Scatter;
-        data_.categoryTitle = renamed(experiment_.measures[*plan_.x]);
+        data_.categoryTitle = axisTitle(experiment_.measures[*plan_.x]);
         for (const std::size_t point : points_) {
             for (const std::size_t measure : plan_.measures) {
                 ChartData::Series& series = seriesOf(point, splitters_, measure);

@@ -60,6 +60,7 @@ ExportDialog::ExportDialog(QWidget* parent, const Subject& subject) : QDialog(pa
         QFileDialog files(this, windowTitle(), {}, QString("%1 (*.%2)").arg(kind->currentText(), ending));
         files.setAcceptMode(QFileDialog::AcceptSave);
         files.setDefaultSuffix(ending);
+        files.selectFile(subject.name.toLower() + '.' + ending);
         if (files.exec() == QDialog::Accepted)
             finish([&](const PictureFormat& format) {
                 subject.write(files.selectedFiles().value(0).toStdString(), format);

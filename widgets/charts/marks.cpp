@@ -178,9 +178,12 @@ void Marks::paintBar(QPainter& painter, std::size_t series, const QRectF& bar) c
 
 void Marks::paintWhisker(QPainter& painter, double x, double low, double high) const {
     const double bottom = place(0, low).y(), top = place(0, high).y(), cap = em / 5;
-    if (bottom > top)
-        painter.drawLines(
-            QList<QLineF>{{x, bottom, x, top}, {x - cap, top, x + cap, top}, {x - cap, bottom, x + cap, bottom}});
+    if (!(bottom > top))
+        return;
+    painter.drawLine(QLineF(x, std::min(bottom, area.bottom()), x, top));
+    painter.drawLine(QLineF(x - cap, top, x + cap, top));
+    if (bottom < area.bottom())
+        painter.drawLine(QLineF(x - cap, bottom, x + cap, bottom));
 }
 
 void Marks::paintIntervals(QPainter& painter, std::size_t series) const {
@@ -198,7 +201,8 @@ void Marks::paintBand(QPainter& painter, std::size_t series) const {
         if (isNull(shown.values[index] + shown.margins[index]))
             continue;
         outline.append(place(shown.positions[index], shown.values[index] + shown.margins[index]));
-        outline.prepend(place(shown.positions[index], shown.values[index] - shown.margins[index]));
+        const QPointF low = place(shown.positions[index], shown.values[index] - shown.margins[index]);
+        outline.prepend({low.x(), std::min(low.y(), area.bottom())});
     }
     painter.setPen(Qt::NoPen);
     painter.setBrush(withAlpha(colourOf(series), 0.2));

@@ -4,6 +4,7 @@
 
 #include <QGraphicsLayout>
 #include <QLineSeries>
+#include <QLocale>
 #include <QLogValueAxis>
 #include <QPainter>
 #include <QValueAxis>
@@ -60,15 +61,11 @@ std::string labelAt(const ChartData& data, std::size_t index) {
     return data.categories[index] + (stacked ? " (" + shortNumber(stackAt(data, index)).toStdString() + ')' : "");
 }
 
-Spread spreadOfValues(const ChartData& data) {
+Spread spreadOfValues(const ChartData& data, double ticks) {
     Spread spread;
     for (const ChartData::Series& series : data.series) {
         for (const double value : series.values)
             spread.add(value);
-        for (std::size_t index = 0; index < series.margins.size(); ++index) {
-            spread.add(series.values[index] - series.margins[index]);
-            spread.add(series.values[index] + series.margins[index]);
-        }
         for (const auto& box : series.boxes) {
             spread.add(box.front());
             spread.add(box.back());
@@ -78,6 +75,25 @@ Spread spreadOfValues(const ChartData& data) {
         spread.add(stackAt(data, index));
     if (data.kind == Kind::StackedBars || data.kind == Kind::GroupedBars)
         spread.add(data.logValues ? spread.leastPositive / 2 : 0);
+    if (data.kind == Kind::StackedBars)
+        return spread;
+    // An interval that barely passes the axis's end, as that of a share near 1 does, is not worth another tick.
+    // Nor does one take the axis below zero where no value is.
+    const bool fromZero = data.logValues || spread.least >= 0;
+    const Scale ofValues = data.logValues ? spread.logScale() : spread.linearScale(ticks);
+    for (const ChartData::Series& series : data.series) {
+        for (std::size_t index = 0; index < series.margins.size(); ++index) {
+            for (const double side : {-1, 1}) {
+                const double end = series.values[index] + side * series.margins[index];
+                if (fromZero && end <= 0) {
+                    spread.add(data.logValues ? null : 0);
+                    continue;
+                }
+                if (const double beyond = std::abs(ofValues.shareOf(end) - 0.5) - 0.5; beyond <= 0 || beyond > 0.01)
+                    spread.add(end);
+            }
+        }
+    }
     return spread;
 }
 
@@ -92,7 +108,14 @@ Scale scaleOfPositions(const ChartData& data, double ticks) {
     return data.logPositions ? spread.logScale() : spread.linearScale(ticks);
 }
 
-QAbstractAxis* numberAxis(const Scale& scale, double ticks, const QString& prefix = {}) {
+/// Such as epochs or ranks, which have no halves to label.
+bool hasWholePositions(const ChartData& data) {
+    return std::ranges::all_of(data.series, [](const ChartData::Series& series) {
+        return std::ranges::all_of(series.positions, [](double position) { return position == std::floor(position); });
+    });
+}
+
+QAbstractAxis* numberAxis(const Scale& scale, double ticks, const QString& prefix = {}, double leastStep = 0) {
     if (scale.log) {
         auto* axis = new QLogValueAxis;
         // Where every decade's label would not fit, every second or third one's does.
@@ -108,6 +131,7 @@ QAbstractAxis* numberAxis(const Scale& scale, double ticks, const QString& prefi
     const auto divides = [&](double end) { return std::abs(std::remainder(end / step, 1)) < 1e-6; };
     if (!divides(scale.least) || !divides(scale.greatest))
         step = roundStep(span / ticks);
+    step = span >= leastStep ? std::max(step, leastStep) : step;
     const int decimals = std::max(0, static_cast<int>(-std::floor(std::log10(step) + 1e-9)));
     const bool fixed = step < 1e7 && decimals <= 7;
     // Rounding could leave the tick at zero just below it, to be labelled "-0".
@@ -197,6 +221,9 @@ private:
 };
 
 Plot::Plot(const ChartData& shown, PlotLook look) : data_(shown), look_(std::move(look)), em_(look_.font.pixelSize()) {
+    // For commas between the thousands.
+    setLocale(QLocale::English);
+    setLocalizeNumbers(true);
     if (data_.kind != Kind::Heatmap)
         addAxes();
     QFont titleFont = look_.font;
@@ -259,7 +286,7 @@ void Plot::addAxes() {
     const bool sideways = isSideways();
     const double across = std::clamp(look_.size.width() / (5.5 * em_), 3.0, 6.0);
     const double valueTicks = sideways ? std::max(across - 2, 2.0) : look_.compact ? 3 : 6;
-    const Spread spread = spreadOfValues(data_);
+    const Spread spread = spreadOfValues(data_, valueTicks);
     values_ = data_.logValues ? spread.logScale() : spread.linearScale(valueTicks);
     positions_ = scaleOfPositions(data_, across);
     whole_ = {QPointF(positions_.least, values_.least), QPointF(positions_.greatest, values_.greatest)};
@@ -269,11 +296,13 @@ void Plot::addAxes() {
         std::tie(positions_.least, positions_.greatest) = std::pair(window.left(), window.right());
 
     const QString prefix =
-        look_.compact ? qt(lowered(data_.categoryTitle)).toHtmlEscaped().replace('%', "%%") + ' ' : QString();
+        look_.compact ? qt(lowered(data_.categoryTitle)).toHtmlEscaped().replace('%', "&#37;") + ' ' : QString();
     QAbstractAxis* positionAxis = data_.hasPositions() && data_.categories.empty()
-                                      ? numberAxis(positions_, across, prefix)
+                                      ? numberAxis(positions_, across, prefix, hasWholePositions(data_) ? 1 : 0)
                                       : categoryAxis(data_.categories.size());
-    QAbstractAxis* valueAxis = numberAxis(values_, valueTicks);
+    // Qt Charts cuts a title short beside labels that are narrower than an ellipsis.
+    QAbstractAxis* valueAxis =
+        numberAxis(values_, valueTicks, !sideways && values_.greatest < 10 ? "&nbsp;&nbsp;" : "");
     // A title has only the length of its axis.
     const double wide = (sideways ? 0.6 : 1) * look_.size.width() - (sideways ? 6 : 9) * em_;
     const double tall = look_.compact ? look_.size.width() : 0.55 * look_.size.height();

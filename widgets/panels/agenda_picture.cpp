@@ -132,7 +132,7 @@ void AgendaPicture::paintAxis(QPainter& painter) const {
     const std::int64_t last = layout.cycle.count() - 1;
     const double split = xOf({last}), above = area.top() - 0.3 * line(), below = area.bottom() + 0.95 * line();
     const double total = 1000 * Seconds(enlarged()).count();
-    const double step = roundStep(total * (titled ? 3 : 5) * line() / (area.right() - split));
+    const double step = roundStep(total * (titled ? 2.5 : 5) * line() / (area.right() - split));
     for (int tick = 0; tick * step < total; ++tick) {
         const double x = xOf({last, std::chrono::round<Duration>(Seconds(tick * step / 1000))});
         const QString label = shortNumber(tick * step) + (titled ? "" : " ms");
