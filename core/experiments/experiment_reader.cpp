@@ -93,7 +93,9 @@ public:
     void read(const toml::table& root) {
         allowOnly(root, {"format", "title", "scenario", "study", "seeds", "measures", "set", "vary", "charts"});
         if (root["format"].value_exact<std::int64_t>() != 1)
-            throw InputError({experiment_.path, 1}, "an experiment begins with format = 1");
+            throw InputError({experiment_.path, 1}, root["format"].is_string()
+                                                        ? "numbers take no quotes: write format = 1"
+                                                        : "an experiment begins with format = 1");
         experiment_.title = text(root, "title");
         experiment_.scenario = text(root, "scenario");
         if (experiment_.scenario.empty())

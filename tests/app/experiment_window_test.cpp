@@ -57,7 +57,9 @@ QImage copiedFigure(Driver& user, const char* command) {
     QApplication::clipboard()->clear();
     user.whenAsked<QDialog>([](QDialog& dialog) { dialog.findChild<QPushButton*>("copy")->click(); });
     user.window.findChild<QAction*>(command)->trigger();
-    return QApplication::clipboard()->image();
+    QImage image = QApplication::clipboard()->image();
+    image.setDevicePixelRatio(1);
+    return image;
 }
 
 } // namespace

@@ -218,7 +218,7 @@ private slots:
         for (const char* name : {"c.svg", "c.png", "c.csv"})
             exportChart(lab / name, data, column);
         const QStringList texts = textsIn(lab.read("c.svg"));
-        for (const char* text : {"<b>A</b> & B", "<i>s", "y, 0 drawn at 0.1", "1000"})
+        for (const char* text : {"<b>A</b> & B", "<i>s", "y, 0 drawn at 0.1", "1,000"})
             QVERIFY2(texts.contains(text), qPrintable(texts.join('|')));
         QCOMPARE(QImage(qt(lab / "c.png")).size(), QSize(1000, 750));
         QCONTAINS(lab.read("c.csv"), "\n<i>s,3,1000,900,1100\n");

@@ -32,8 +32,7 @@ Scenario layout(const std::string& name, int seed, std::size_t sources, Names se
     NodeIds ids = topology->nodes.ids;
     std::erase(ids, topology->nodes.ids[topology->sink]);
     ids.resize(sources);
-    const auto middle = ids.begin() + std::ssize(ids) / 2;
-    scenario.tables = {{"field", ids}, {"east", NodeIds(ids.begin(), middle)}, {"west", NodeIds(middle, ids.end())}};
+    scenario.tables = {{"field", ids}};
     return scenario;
 }
 
@@ -119,34 +118,6 @@ void existence() {
     }
 }
 
-void successiveFailures() {
-    constexpr int topologiesEach = 10;
-    heading("The overlay paper's experiment: 30 topologies of 30 nodes, k = 1; medians of what the overlay adds");
-    int firstSeed = 1;
-    for (const auto& [name, query] :
-         {std::pair("select", "SELECT * FROM field"),
-          {"aggregate", "SELECT AVG(temperature) FROM field"},
-          {"join", "SELECT e.id, w.id FROM east e, west w WHERE e.temperature < w.temperature"}}) {
-        for (const int failures : {0, 1, 3, 5}) {
-            std::vector<double> cycles, rows, ratios;
-            for (int seed = firstSeed; seed < firstSeed + topologiesEach; ++seed) {
-                Scenario scenario =
-                    layout("overlay-failures", seed, 6, {fmt::format("lifetime.failures={}", failures)});
-                scenario.query.text = query;
-                const auto [life, plain] = *studyLife(*Loader().setup(scenario));
-                cycles.push_back(static_cast<double>(life.cycles) - static_cast<double>(plain->cycles));
-                rows.push_back(static_cast<double>(life.rows) - static_cast<double>(plain->rows));
-                ratios.push_back(life.length / plain->length);
-            }
-            const std::string what =
-                fmt::format("{}, {}", name, counted(static_cast<std::uint64_t>(failures), "failure"));
-            report(fmt::format("{}: {:.2f} times the life", what, median(ratios)), median(cycles), "cycles");
-            report(what, median(rows), "rows");
-        }
-        firstSeed += topologiesEach;
-    }
-}
-
 } // namespace
 
 void overlays() {
@@ -158,7 +129,6 @@ void overlays() {
         [](Scenario& scenario) { scenario.mote = {.platform = Platform::Mica2, .battery = scenario.mote.battery}; },
         false);
     existence();
-    successiveFailures();
 }
 
 } // namespace motelens::bench

@@ -30,15 +30,19 @@ CategoryLabels::CategoryLabels(QStringList texts, const QFont& font, Qt::Edge ed
     const double em = font.pixelSize(), slot = std::max(length, 1.0) / static_cast<double>(texts_.size());
     if (wrap(below ? QSizeF(slot - em / 3, mostDepth) : QSizeF(mostDepth, slot)))
         return;
-    degrees_ = !below ? 0 : slot >= 1.5 * em ? 45 : 90;
     font_.setPixelSize(qRound(std::clamp(std::floor(slot), 0.6 * em, em)));
     stride_ = std::max(qCeil(font_.pixelSize() / slot), 1);
     const QFontMetricsF metrics(font_);
-    const double slant = degrees_ == 45 ? std::sqrt(0.5) : 1, thickness = degrees_ == 45 ? slant * em : 0;
+    bool slants = below && slot >= 1.5 * em;
+    // A slanted label must not run off the picture's left edge.
+    for (qsizetype index = 0; slants && index < texts_.size(); ++index)
+        slants = std::min(std::sqrt(0.5) * (metrics.horizontalAdvance(texts_[index]) + em), mostDepth) <=
+                 overhang + (static_cast<double>(index) + 0.5) * slot;
+    degrees_ = slants ? 45 : below ? 90 : 0;
+    const double slant = slants ? std::sqrt(0.5) : 1, thickness = slants ? slant * em / 2 : 0;
     for (qsizetype index = 0; index < texts_.size(); index += stride_) {
-        const double before = degrees_ == 45 ? overhang + (static_cast<double>(index) + 0.5) * slot : mostDepth;
-        texts_[index] = metrics.elidedText(texts_[index].simplified(), Qt::ElideMiddle,
-                                           (std::min(mostDepth, before) - thickness) / slant);
+        texts_[index] =
+            metrics.elidedText(texts_[index].simplified(), Qt::ElideMiddle, (mostDepth - thickness) / slant);
         depth_ = std::max(depth_, gap + thickness + slant * metrics.horizontalAdvance(texts_[index]));
     }
 }

@@ -106,14 +106,15 @@ private:
         return plan_.measures.size() == 1 ? axisTitle(first) : "Value";
     }
 
-    /// The levels that set a point apart. A bare number or truth value would say nothing, so it gets its key.
-    std::string nameOf(std::size_t point, const std::vector<std::size_t>& factors,
+    /// The levels that set a point apart. A bare number or truth value would say nothing, so it gets its key, unless an
+    /// axis's title has that.
+    std::string nameOf(std::size_t point, const std::vector<std::size_t>& factors, bool onAxis,
                        const std::string& measure = {}) const {
         Names parts;
         for (const std::size_t factor : factors) {
             const std::string& label = experiment_.labelAt(point, factor);
             const bool bare = experiment_.factors[factor].isNumeric() || label == "true" || label == "false";
-            parts.push_back(bare && factors.size() + (factor == along_ ? 0 : 1) > 1 && !plan_.legend.contains(label)
+            parts.push_back(bare && !onAxis && !plan_.legend.contains(label)
                                 ? experiment_.factors[factor].name + " = " + label
                                 : renamed(label));
         }
@@ -130,7 +131,7 @@ private:
         const auto [place, isNew] = seriesPlaces_.try_emplace(key, data_.series.size());
         if (isNew)
             data_.series.push_back(
-                {nameOf(point, factors, plan_.measures.size() > 1 ? experiment_.measures[measure] : "")});
+                {nameOf(point, factors, false, plan_.measures.size() > 1 ? experiment_.measures[measure] : "")});
         return data_.series[place->second];
     }
 
@@ -202,7 +203,7 @@ private:
         for (const std::size_t factor : factors)
             data_.categoryTitle += (data_.categoryTitle.empty() ? "" : ", ") + titleOf(experiment_.factors[factor]);
         for (const std::size_t point : points_) {
-            data_.categories.push_back(nameOf(point, factors));
+            data_.categories.push_back(nameOf(point, factors, true));
             for (const std::size_t measure : plan_.measures)
                 addSample(seriesOf(point, {}, measure), point, sample(point, measure));
         }

@@ -158,13 +158,19 @@ QAbstractAxis* categoryAxis(std::size_t count) {
     return axis;
 }
 
+QFont bold(QFont font) {
+    font.setBold(true);
+    return font;
+}
+
 std::string withFoot(const std::string& title, const Scale& scale) {
     return scale.foot ? title + ", 0 drawn at " + valueText(std::pow(10, *scale.foot)) : title;
 }
 
 } // namespace
 
-/// Lies over the grid, with the data and the legend. Qt Charts' legend neither wraps nor shows dashes and hatching.
+/// Lies over the grid, with the data, the titles and the legend. Qt Charts cuts titles short, and its legend neither
+/// wraps nor shows dashes and hatching.
 class Plot::Overlay : public QGraphicsItem {
 public:
     explicit Overlay(Plot& plot) : QGraphicsItem(&plot), plot_(plot) { setZValue(100); }
@@ -172,13 +178,15 @@ public:
     QRectF boundingRect() const override { return {{}, plot_.look_.size}; }
 
     void paint(QPainter* painter, const QStyleOptionGraphicsItem*, QWidget*) override {
+        painter->setPen(plot_.look_.theme.text);
+        painter->setFont(bold(plot_.look_.font));
+        painter->drawText(boundingRect().adjusted(0, 3, 0, 0), Qt::AlignHCenter | Qt::TextDontClip, plot_.title_);
         painter->setFont(plot_.look_.font);
         if (plot_.panels_)
             return plot_.panels_->paint(*painter);
         const Marks marks = plot_.marks();
         paintLegend(*painter, marks);
-        if (plot_.categories_)
-            paintCategories(*painter, marks.area);
+        paintLabels(*painter, marks.area);
         if (plot_.look_.zoom)
             painter->setClipRect(marks.area);
         marks.paint(*painter);
@@ -203,17 +211,16 @@ private:
         }
     }
 
-    void paintCategories(QPainter& painter, const QRectF& area) const {
+    void paintLabels(QPainter& painter, const QRectF& area) const {
         painter.setPen(plot_.look_.theme.text);
-        plot_.categories_->paint(painter, area);
-        const bool sideways = plot_.isSideways();
-        const double away = plot_.categories_->depth() + plot_.em_ / 3;
+        if (plot_.categories_)
+            plot_.categories_->paint(painter, area);
+        painter.drawText(QRectF(area.center().x(), plot_.titled_.bottom(), 0, 0),
+                         Qt::AlignHCenter | Qt::AlignBottom | Qt::TextDontClip, plot_.bottomTitle_.join('\n'));
         painter.save();
-        painter.translate(sideways ? QPointF(area.left() - away, area.center().y())
-                                   : QPointF(area.center().x(), area.bottom() + away));
-        painter.rotate(sideways ? -90 : 0);
-        painter.drawText(QRectF(), Qt::AlignHCenter | Qt::TextDontClip | (sideways ? Qt::AlignBottom : Qt::AlignTop),
-                         plot_.categoryTitle_.join('\n'));
+        painter.translate(plot_.titled_.left(), area.center().y());
+        painter.rotate(-90);
+        painter.drawText(QRectF(), Qt::AlignHCenter | Qt::AlignTop | Qt::TextDontClip, plot_.leftTitle_.join('\n'));
         painter.restore();
     }
 
@@ -226,15 +233,14 @@ Plot::Plot(const ChartData& shown, PlotLook look) : data_(shown), look_(std::mov
     setLocalizeNumbers(true);
     if (data_.kind != Kind::Heatmap)
         addAxes();
-    QFont titleFont = look_.font;
-    titleFont.setBold(true);
-    setTitle(look_.compact ? "" : wrapped(data_.title, 0.8 * look_.size.width()));
-    setTitleFont(titleFont);
-    setTitleBrush(look_.theme.text);
+    if (!look_.compact)
+        title_ = wrappedLines(qt(data_.title), bold(look_.font), look_.size.width() - em_).join('\n');
+    const int titleRoom =
+        title_.isEmpty() ? 0 : qCeil(QFontMetricsF(bold(look_.font)).size(0, title_).height() + em_ / 3);
     legend()->hide();
     setBackgroundBrush(look_.theme.paper);
     setBackgroundRoundness(0);
-    setMargins(placeLegend() + QMargins(0, 2, 4, 0));
+    setMargins(placeLegend() + QMargins(3, 2 + titleRoom, 4, 2));
     layout()->setContentsMargins(0, 0, 0, 0);
     new Overlay(*this);
 }
@@ -242,26 +248,39 @@ Plot::Plot(const ChartData& shown, PlotLook look) : data_(shown), look_(std::mov
 void Plot::layOut() {
     setGeometry(QRectF({}, look_.size));
     layout()->activate();
-    if (data_.kind == Kind::Heatmap)
-        panels_.emplace(data_, look_.theme, look_.font, plotArea().adjusted(4, 0, 0, -4));
-    else if (!data_.categories.empty())
-        placeCategories();
+    if (data_.kind == Kind::Heatmap) {
+        panels_.emplace(data_, look_.theme, look_.font, plotArea());
+        return;
+    }
+    const QMargins outer = margins();
+    titled_ = QRectF({}, look_.size).marginsRemoved(outer);
+    // Each axis's labels shorten the other axis, so they are placed again for the lengths that are left.
+    placeLabels(outer);
+    placeLabels(outer);
 }
 
-void Plot::placeCategories() {
+void Plot::placeLabels(QMargins outer) {
     const bool sideways = isSideways();
     const QRectF area = plotArea();
-    const double length = sideways ? area.height() : area.width();
-    QStringList labels;
-    for (std::size_t index = 0; index < data_.categories.size(); ++index)
-        labels << qt(labelAt(data_, index));
-    categories_.emplace(labels, look_.font, sideways ? Qt::LeftEdge : Qt::BottomEdge, length,
-                        (sideways ? 0.45 * area.width() : 0.4 * area.height()), area.left());
-    if (!look_.compact)
-        categoryTitle_ = wrappedLines(qt(data_.categoryTitle), look_.font, length);
-    const int room = qCeil(categories_->depth() + em_ / 3 +
-                           static_cast<double>(categoryTitle_.size()) * QFontMetricsF(look_.font).lineSpacing());
-    setMargins(margins() + (sideways ? QMargins(room, 0, 0, 0) : QMargins(0, 0, 0, room)));
+    const QString ofPositions = look_.compact ? QString() : qt(withFoot(data_.categoryTitle, positions_));
+    const QString ofValues = qt(withFoot(data_.valueTitle, values_));
+    leftTitle_ = wrappedLines(sideways ? ofPositions : ofValues, look_.font, area.height() + em_);
+    bottomTitle_ = wrappedLines(sideways ? ofValues : ofPositions, look_.font, area.width());
+    const auto roomFor = [this](const QStringList& lines) {
+        return lines.isEmpty() ? 0 : qCeil(QFontMetricsF(look_.font).size(0, lines.join('\n')).height() + em_ / 5);
+    };
+    QMargins room(roomFor(leftTitle_), 0, 0, roomFor(bottomTitle_));
+    if (!data_.categories.empty()) {
+        QStringList labels;
+        for (std::size_t index = 0; index < data_.categories.size(); ++index)
+            labels << qt(labelAt(data_, index));
+        categories_.emplace(labels, look_.font, sideways ? Qt::LeftEdge : Qt::BottomEdge,
+                            sideways ? area.height() : area.width(),
+                            sideways ? 0.42 * look_.size.width() : 0.33 * look_.size.height(), area.left());
+        const int depth = qCeil(categories_->depth());
+        room += sideways ? QMargins(depth, 0, 0, 0) : QMargins(0, 0, 0, depth);
+    }
+    setMargins(outer + room);
     layout()->activate();
 }
 
@@ -275,11 +294,6 @@ std::optional<Mark> Plot::markAt(QPointF point) const {
 
 Marks Plot::marks() const {
     return {data_, look_.theme, plotArea(), positions_, values_, em_};
-}
-
-/// Qt Charts reads its labels as HTML, and cuts a long one short.
-QString Plot::wrapped(const std::string& text, double width) const {
-    return wrappedLines(qt(text), look_.font, width).join('\n').toHtmlEscaped().replace('\n', "<br/>");
 }
 
 void Plot::addAxes() {
@@ -300,24 +314,14 @@ void Plot::addAxes() {
     QAbstractAxis* positionAxis = data_.hasPositions() && data_.categories.empty()
                                       ? numberAxis(positions_, across, prefix, hasWholePositions(data_) ? 1 : 0)
                                       : categoryAxis(data_.categories.size());
-    // Qt Charts cuts a title short beside labels that are narrower than an ellipsis.
-    QAbstractAxis* valueAxis =
-        numberAxis(values_, valueTicks, !sideways && values_.greatest < 10 ? "&nbsp;&nbsp;" : "");
-    // A title has only the length of its axis.
-    const double wide = (sideways ? 0.6 : 1) * look_.size.width() - (sideways ? 6 : 9) * em_;
-    const double tall = look_.compact ? look_.size.width() : 0.55 * look_.size.height();
-    if (!look_.compact && data_.categories.empty())
-        positionAxis->setTitleText(wrapped(withFoot(data_.categoryTitle, positions_), wide));
-    valueAxis->setTitleText(wrapped(withFoot(data_.valueTitle, values_), sideways ? wide : tall));
+    QAbstractAxis* valueAxis = numberAxis(values_, valueTicks);
     // Axes are laid out for the series that they belong to.
     auto* holder = new QLineSeries;
     addSeries(holder);
     for (QAbstractAxis* axis : {positionAxis, valueAxis}) {
         axis->setLabelsFont(look_.font);
-        axis->setTitleFont(look_.font);
         axis->setTruncateLabels(false);
         axis->setLabelsColor(look_.theme.text);
-        axis->setTitleBrush(look_.theme.text);
         axis->setGridLineColor(look_.theme.rule);
         axis->setLinePenColor(look_.theme.faint);
         addAxis(axis, (axis == valueAxis) == sideways ? Qt::AlignBottom : Qt::AlignLeft);

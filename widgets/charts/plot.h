@@ -17,7 +17,7 @@ struct PlotLook {
     std::optional<QRectF> zoom;
 };
 
-/// A chart laid out for one size. Qt Charts draws its title, axes and grid. The data must outlive it.
+/// A chart laid out for one size. Qt Charts draws its axes and grid. The data must outlive it.
 class Plot : public QChart {
 public:
     Plot(const ChartData& shown, PlotLook look);
@@ -35,11 +35,10 @@ private:
 
     bool isSideways() const { return data_.kind == ChartData::Kind::StackedBars; }
     void addAxes();
-    /// Makes room for the categories and their title, which the overlay draws.
-    void placeCategories();
+    /// Makes room, beyond the `outer` margins, for the categories and the axes' titles.
+    void placeLabels(QMargins outer);
     /// Gives the room that it takes.
     QMargins placeLegend();
-    QString wrapped(const std::string& text, double width) const;
 
     const ChartData& data_;
     PlotLook look_;
@@ -52,7 +51,11 @@ private:
     /// What the entry after the last says, where there is no room for them all.
     QString legendRest_;
     std::optional<CategoryLabels> categories_;
-    QStringList categoryTitle_;
+    QString title_;
+    QStringList leftTitle_;
+    QStringList bottomTitle_;
+    /// The part of the picture that the legend leaves.
+    QRectF titled_;
     std::optional<HeatPanels> panels_;
 };
 
