@@ -120,7 +120,9 @@ QAbstractAxis* numberAxis(const Scale& scale, double ticks, const QString& prefi
         auto* axis = new QLogValueAxis;
         // Where every decade's label would not fit, every second or third one's does.
         axis->setBase(std::pow(10, std::ceil((scale.greatest - scale.least) / (1.5 * ticks))));
-        axis->setRange(std::pow(10, scale.least), std::pow(10, scale.greatest));
+        // With its ends on exact powers, rounding can cost the axis a label or all of its grid.
+        constexpr double slack = 1e-6;
+        axis->setRange(std::pow(10, scale.least - slack), std::pow(10, scale.greatest + slack));
         axis->setLabelFormat("%.8g");
         return axis;
     }
