@@ -47,7 +47,7 @@ struct RepairStudy {
     std::uint64_t working = 0;
     std::uint64_t repairs = 0;
     std::uint64_t repairFrames = 0;
-    /// Of every kind, from the failures on.
+    /// Of every kind, once the paths are set up.
     std::uint64_t frames = 0;
 
     std::map<std::string, double> figures() const;

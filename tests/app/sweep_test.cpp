@@ -12,6 +12,8 @@
 #include <QRegularExpression>
 #include <QXmlStreamReader>
 
+#include <fmt/format.h>
+
 using namespace motelens;
 using namespace motelens::test;
 
@@ -282,7 +284,8 @@ private slots:
                  {"substrate-query-3", "study = 'repair'\nset.faults.node_rate = 0.2\n", "routes --fail 20 --trials 40",
                   "frames_a_working_pair"}}) {
             Lab lab;
-            lab.write("e.toml", onExample(example, "seeds = [2]\nmeasures = ['" + measure + "']\n" + experiment));
+            lab.write("e.toml",
+                      onExample(example, fmt::format("seeds = [2]\nmeasures = ['{}']\n{}", measure, experiment)));
             QCOMPARE(lab.run(qt(command + " --json --set seed=2 \"" + sourcePath("scenarios/" + example) + ".toml\"")),
                      0);
             QJsonValue figure = QJsonDocument::fromJson(lab.said.toUtf8()).object();
