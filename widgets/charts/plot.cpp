@@ -2,12 +2,15 @@
 
 #include "io/files.h"
 
-#include <QBarCategoryAxis>
 #include <QGraphicsLayout>
 #include <QLineSeries>
+#include <QLocale>
 #include <QLogValueAxis>
 #include <QPainter>
 #include <QValueAxis>
+#include <QtMath>
+
+#include <numeric>
 
 namespace motelens {
 namespace {
@@ -58,15 +61,11 @@ std::string labelAt(const ChartData& data, std::size_t index) {
     return data.categories[index] + (stacked ? " (" + shortNumber(stackAt(data, index)).toStdString() + ')' : "");
 }
 
-Spread spreadOfValues(const ChartData& data) {
+Spread spreadOfValues(const ChartData& data, double ticks) {
     Spread spread;
     for (const ChartData::Series& series : data.series) {
         for (const double value : series.values)
             spread.add(value);
-        for (std::size_t index = 0; index < series.margins.size(); ++index) {
-            spread.add(series.values[index] - series.margins[index]);
-            spread.add(series.values[index] + series.margins[index]);
-        }
         for (const auto& box : series.boxes) {
             spread.add(box.front());
             spread.add(box.back());
@@ -76,6 +75,25 @@ Spread spreadOfValues(const ChartData& data) {
         spread.add(stackAt(data, index));
     if (data.kind == Kind::StackedBars || data.kind == Kind::GroupedBars)
         spread.add(data.logValues ? spread.leastPositive / 2 : 0);
+    if (data.kind == Kind::StackedBars)
+        return spread;
+    // An interval that barely passes the axis's end, as that of a share near 1 does, is not worth another tick.
+    // Nor does one take the axis below zero where no value is.
+    const bool fromZero = data.logValues || spread.least >= 0;
+    const Scale ofValues = data.logValues ? spread.logScale() : spread.linearScale(ticks);
+    for (const ChartData::Series& series : data.series) {
+        for (std::size_t index = 0; index < series.margins.size(); ++index) {
+            for (const double side : {-1, 1}) {
+                const double end = series.values[index] + side * series.margins[index];
+                if (fromZero && end <= 0) {
+                    spread.add(data.logValues ? null : 0);
+                    continue;
+                }
+                if (const double beyond = std::abs(ofValues.shareOf(end) - 0.5) - 0.5; beyond <= 0 || beyond > 0.01)
+                    spread.add(end);
+            }
+        }
+    }
     return spread;
 }
 
@@ -90,12 +108,21 @@ Scale scaleOfPositions(const ChartData& data, double ticks) {
     return data.logPositions ? spread.logScale() : spread.linearScale(ticks);
 }
 
-QAbstractAxis* numberAxis(const Scale& scale, double ticks, const QString& prefix = {}) {
+/// Such as epochs or ranks, which have no halves to label.
+bool hasWholePositions(const ChartData& data) {
+    return std::ranges::all_of(data.series, [](const ChartData::Series& series) {
+        return std::ranges::all_of(series.positions, [](double position) { return position == std::floor(position); });
+    });
+}
+
+QAbstractAxis* numberAxis(const Scale& scale, double ticks, const QString& prefix = {}, double leastStep = 0) {
     if (scale.log) {
         auto* axis = new QLogValueAxis;
         // Where every decade's label would not fit, every second or third one's does.
         axis->setBase(std::pow(10, std::ceil((scale.greatest - scale.least) / (1.5 * ticks))));
-        axis->setRange(std::pow(10, scale.least), std::pow(10, scale.greatest));
+        // With its ends on exact powers, rounding can cost the axis a label or all of its grid.
+        constexpr double slack = 1e-6;
+        axis->setRange(std::pow(10, scale.least - slack), std::pow(10, scale.greatest + slack));
         axis->setLabelFormat("%.8g");
         return axis;
     }
@@ -106,6 +133,7 @@ QAbstractAxis* numberAxis(const Scale& scale, double ticks, const QString& prefi
     const auto divides = [&](double end) { return std::abs(std::remainder(end / step, 1)) < 1e-6; };
     if (!divides(scale.least) || !divides(scale.greatest))
         step = roundStep(span / ticks);
+    step = span >= leastStep ? std::max(step, leastStep) : step;
     const int decimals = std::max(0, static_cast<int>(-std::floor(std::log10(step) + 1e-9)));
     const bool fixed = step < 1e7 && decimals <= 7;
     // Rounding could leave the tick at zero just below it, to be labelled "-0".
@@ -122,13 +150,29 @@ QAbstractAxis* numberAxis(const Scale& scale, double ticks, const QString& prefi
     return axis;
 }
 
+/// Has only the ticks between the categories.
+QAbstractAxis* categoryAxis(std::size_t count) {
+    constexpr std::size_t mostTicks = 50;
+    auto* axis = new QValueAxis;
+    axis->setTickCount(static_cast<int>(count > mostTicks ? 2 : count + 1));
+    axis->setGridLineVisible(false);
+    axis->setLabelsVisible(false);
+    return axis;
+}
+
+QFont bold(QFont font) {
+    font.setBold(true);
+    return font;
+}
+
 std::string withFoot(const std::string& title, const Scale& scale) {
     return scale.foot ? title + ", 0 drawn at " + valueText(std::pow(10, *scale.foot)) : title;
 }
 
 } // namespace
 
-/// Lies over the grid, with the data and the legend. Qt Charts' legend neither wraps nor shows dashes and hatching.
+/// Lies over the grid, with the data, the titles and the legend. Qt Charts cuts titles short, and its legend neither
+/// wraps nor shows dashes and hatching.
 class Plot::Overlay : public QGraphicsItem {
 public:
     explicit Overlay(Plot& plot) : QGraphicsItem(&plot), plot_(plot) { setZValue(100); }
@@ -136,56 +180,69 @@ public:
     QRectF boundingRect() const override { return {{}, plot_.look_.size}; }
 
     void paint(QPainter* painter, const QStyleOptionGraphicsItem*, QWidget*) override {
-        const Marks marks = plot_.marks();
-        const double em = plot_.em_;
+        painter->setPen(plot_.look_.theme.text);
+        painter->setFont(bold(plot_.look_.font));
+        painter->drawText(boundingRect().adjusted(0, 3, 0, 0), Qt::AlignHCenter | Qt::TextDontClip, plot_.title_);
         painter->setFont(plot_.look_.font);
-        for (std::size_t series = 0; series < plot_.legend_.size(); ++series) {
-            const QRectF& entry = plot_.legend_[series];
-            const double keyWidth = (plot_.data_.kind == Kind::Lines ? 2.2 : 1.1) * em;
-            marks.paintKey(*painter, series, {entry.left(), entry.center().y() - 0.42 * em, keyWidth, 0.84 * em});
-            const QRectF name = entry.adjusted(keyWidth + 0.35 * em, 0, 0, 0);
-            painter->setPen(plot_.look_.theme.text);
-            painter->drawText(name, Qt::AlignVCenter | Qt::TextSingleLine | Qt::TextDontClip,
-                              QFontMetricsF(plot_.look_.font)
-                                  .elidedText(qt(plot_.data_.series[series].name), Qt::ElideRight, name.width()));
-        }
-        if (plot_.labelsOwnBars())
-            paintBarLabels(*painter, marks.area);
+        if (plot_.panels_)
+            return plot_.panels_->paint(*painter);
+        const Marks marks = plot_.marks();
+        paintLegend(*painter, marks);
+        paintLabels(*painter, marks.area);
         if (plot_.look_.zoom)
             painter->setClipRect(marks.area);
         marks.paint(*painter);
     }
 
 private:
-    void paintBarLabels(QPainter& painter, const QRectF& area) const {
-        const std::size_t count = plot_.data_.categories.size();
-        const double height = area.height() / static_cast<double>(count);
-        QFont font = plot_.look_.font;
-        font.setPixelSize(std::clamp(static_cast<int>(height), 1, font.pixelSize()));
-        painter.setFont(font);
+    void paintLegend(QPainter& painter, const Marks& marks) const {
+        const double em = plot_.em_;
+        for (std::size_t series = 0; series < plot_.legend_.size(); ++series) {
+            const QRectF& entry = plot_.legend_[series];
+            const bool isRest = series + 1 == plot_.legend_.size() && !plot_.legendRest_.isEmpty();
+            const double keyWidth = isRest ? 0 : (plot_.data_.kind == Kind::Lines ? 2.2 : 1.1) * em;
+            if (!isRest)
+                marks.paintKey(painter, series, {entry.left(), entry.center().y() - 0.42 * em, keyWidth, 0.84 * em});
+            const QRectF name = entry.adjusted(keyWidth + 0.35 * em, 0, 0, 0);
+            painter.setPen(plot_.look_.theme.text);
+            painter.drawText(name, Qt::AlignVCenter | Qt::TextSingleLine | Qt::TextDontClip,
+                             isRest
+                                 ? plot_.legendRest_
+                                 : QFontMetricsF(plot_.look_.font)
+                                       .elidedText(qt(plot_.data_.series[series].name), Qt::ElideRight, name.width()));
+        }
+    }
+
+    void paintLabels(QPainter& painter, const QRectF& area) const {
         painter.setPen(plot_.look_.theme.text);
-        for (std::size_t index = 0; index < count; ++index)
-            painter.drawText(QRectF(0, area.top() + height * static_cast<double>(index), area.left() - 7, height),
-                             Qt::AlignRight | Qt::AlignVCenter | Qt::TextDontClip, qt(labelAt(plot_.data_, index)));
+        if (plot_.categories_)
+            plot_.categories_->paint(painter, area);
+        painter.drawText(QRectF(area.center().x(), plot_.titled_.bottom(), 0, 0),
+                         Qt::AlignHCenter | Qt::AlignBottom | Qt::TextDontClip, plot_.bottomTitle_.join('\n'));
+        painter.save();
+        painter.translate(plot_.titled_.left(), area.center().y());
+        painter.rotate(-90);
+        painter.drawText(QRectF(), Qt::AlignHCenter | Qt::AlignTop | Qt::TextDontClip, plot_.leftTitle_.join('\n'));
+        painter.restore();
     }
 
     const Plot& plot_;
 };
 
 Plot::Plot(const ChartData& shown, PlotLook look) : data_(shown), look_(std::move(look)), em_(look_.font.pixelSize()) {
-    addAxes();
-    QFont titleFont = look_.font;
-    titleFont.setBold(true);
-    setTitle(look_.compact ? "" : wrapped(data_.title, 0.8 * look_.size.width()));
-    setTitleFont(titleFont);
-    setTitleBrush(look_.theme.text);
+    // For commas between the thousands.
+    setLocale(QLocale::English);
+    setLocalizeNumbers(true);
+    if (data_.kind != Kind::Heatmap)
+        addAxes();
+    if (!look_.compact)
+        title_ = wrappedLines(qt(data_.title), bold(look_.font), look_.size.width() - em_).join('\n');
+    const int titleRoom =
+        title_.isEmpty() ? 0 : qCeil(QFontMetricsF(bold(look_.font)).size(0, title_).height() + em_ / 3);
     legend()->hide();
     setBackgroundBrush(look_.theme.paper);
     setBackgroundRoundness(0);
-    int labelWidth = 0;
-    for (std::size_t index = 0; labelsOwnBars() && index < data_.categories.size(); ++index)
-        labelWidth = std::max(labelWidth, QFontMetrics(look_.font).horizontalAdvance(qt(labelAt(data_, index))) + 10);
-    setMargins(placeLegend() + QMargins(labelWidth, 2, 4, 0));
+    setMargins(placeLegend() + QMargins(3, 2 + titleRoom, 4, 2));
     layout()->setContentsMargins(0, 0, 0, 0);
     new Overlay(*this);
 }
@@ -193,49 +250,59 @@ Plot::Plot(const ChartData& shown, PlotLook look) : data_(shown), look_(std::mov
 void Plot::layOut() {
     setGeometry(QRectF({}, look_.size));
     layout()->activate();
+    if (data_.kind == Kind::Heatmap) {
+        panels_.emplace(data_, look_.theme, look_.font, plotArea());
+        return;
+    }
+    const QMargins outer = margins();
+    titled_ = QRectF({}, look_.size).marginsRemoved(outer);
+    // Each axis's labels shorten the other axis, so they are placed again for the lengths that are left.
+    placeLabels(outer);
+    placeLabels(outer);
+}
+
+void Plot::placeLabels(QMargins outer) {
+    const bool sideways = isSideways();
+    const QRectF area = plotArea();
+    const QString ofPositions = look_.compact ? QString() : qt(withFoot(data_.categoryTitle, positions_));
+    const QString ofValues = qt(withFoot(data_.valueTitle, values_));
+    leftTitle_ = wrappedLines(sideways ? ofPositions : ofValues, look_.font, area.height() + em_);
+    bottomTitle_ = wrappedLines(sideways ? ofValues : ofPositions, look_.font, area.width());
+    const auto roomFor = [this](const QStringList& lines) {
+        return lines.isEmpty() ? 0 : qCeil(QFontMetricsF(look_.font).size(0, lines.join('\n')).height() + em_ / 5);
+    };
+    QMargins room(roomFor(leftTitle_), 0, 0, roomFor(bottomTitle_));
+    if (!data_.categories.empty()) {
+        QStringList labels;
+        for (std::size_t index = 0; index < data_.categories.size(); ++index)
+            labels << qt(labelAt(data_, index));
+        categories_.emplace(labels, look_.font, sideways ? Qt::LeftEdge : Qt::BottomEdge,
+                            sideways ? area.height() : area.width(),
+                            sideways ? 0.42 * look_.size.width() : 0.33 * look_.size.height(), area.left());
+        const int depth = qCeil(categories_->depth());
+        room += sideways ? QMargins(depth, 0, 0, 0) : QMargins(0, 0, 0, depth);
+    }
+    setMargins(outer + room);
+    layout()->activate();
+}
+
+QPointF Plot::centreOf(Mark mark) const {
+    return panels_ ? panels_->cellOf(mark).center() : marks().centreOf(mark);
+}
+
+std::optional<Mark> Plot::markAt(QPointF point) const {
+    return panels_ ? panels_->markAt(point) : marks().markAt(point);
 }
 
 Marks Plot::marks() const {
     return {data_, look_.theme, plotArea(), positions_, values_, em_};
 }
 
-/// Qt Charts reads its labels as HTML, and cuts a long one short.
-QString Plot::wrapped(const std::string& text, double width) const {
-    const QFontMetricsF metrics(look_.font);
-    QStringList lines;
-    for (const QString& word : qt(text).split(' ', Qt::SkipEmptyParts)) {
-        if (!lines.isEmpty() && metrics.horizontalAdvance(lines.back() + ' ' + word) <= width)
-            lines.back() += ' ' + word;
-        else
-            lines << word;
-    }
-    return lines.join('\n').toHtmlEscaped().replace('\n', "<br/>");
-}
-
-QAbstractAxis* Plot::categoryAxis() const {
-    const bool sideways = data_.kind == Kind::StackedBars;
-    const double room = sideways ? 0.4 * look_.size.width()
-                                 : (look_.size.width() - 7 * em_) / static_cast<double>(data_.categories.size());
-    QStringList labels;
-    for (std::size_t index = 0; index < data_.categories.size(); ++index) {
-        QString label = wrapped(labelAt(data_, index), room);
-        // The axis drops an empty or repeated label, which would shift the others.
-        while (label.isEmpty() || labels.contains(label))
-            label += "&#8203;";
-        labels.insert(sideways ? 0 : labels.size(), label);
-    }
-    auto* axis = new QBarCategoryAxis;
-    axis->append(labels);
-    axis->setGridLineVisible(false);
-    axis->setLabelsVisible(!labelsOwnBars());
-    return axis;
-}
-
 void Plot::addAxes() {
-    const bool sideways = data_.kind == Kind::StackedBars;
+    const bool sideways = isSideways();
     const double across = std::clamp(look_.size.width() / (5.5 * em_), 3.0, 6.0);
     const double valueTicks = sideways ? std::max(across - 2, 2.0) : look_.compact ? 3 : 6;
-    const Spread spread = spreadOfValues(data_);
+    const Spread spread = spreadOfValues(data_, valueTicks);
     values_ = data_.logValues ? spread.logScale() : spread.linearScale(valueTicks);
     positions_ = scaleOfPositions(data_, across);
     whole_ = {QPointF(positions_.least, values_.least), QPointF(positions_.greatest, values_.greatest)};
@@ -245,25 +312,18 @@ void Plot::addAxes() {
         std::tie(positions_.least, positions_.greatest) = std::pair(window.left(), window.right());
 
     const QString prefix =
-        look_.compact ? qt(lowered(data_.categoryTitle)).toHtmlEscaped().replace('%', "%%") + ' ' : QString();
-    QAbstractAxis* positionAxis =
-        data_.hasPositions() && data_.categories.empty() ? numberAxis(positions_, across, prefix) : categoryAxis();
+        look_.compact ? qt(lowered(data_.categoryTitle)).toHtmlEscaped().replace('%', "&#37;") + ' ' : QString();
+    QAbstractAxis* positionAxis = data_.hasPositions() && data_.categories.empty()
+                                      ? numberAxis(positions_, across, prefix, hasWholePositions(data_) ? 1 : 0)
+                                      : categoryAxis(data_.categories.size());
     QAbstractAxis* valueAxis = numberAxis(values_, valueTicks);
-    // A title has only the length of its axis.
-    const double wide = (sideways ? 0.6 : 1) * look_.size.width() - (sideways ? 6 : 9) * em_;
-    const double tall = look_.compact ? look_.size.width() : 0.55 * look_.size.height();
-    if (!look_.compact)
-        positionAxis->setTitleText(wrapped(withFoot(data_.categoryTitle, positions_), sideways ? tall : wide));
-    valueAxis->setTitleText(wrapped(withFoot(data_.valueTitle, values_), sideways ? wide : tall));
     // Axes are laid out for the series that they belong to.
     auto* holder = new QLineSeries;
     addSeries(holder);
     for (QAbstractAxis* axis : {positionAxis, valueAxis}) {
         axis->setLabelsFont(look_.font);
-        axis->setTitleFont(look_.font);
         axis->setTruncateLabels(false);
         axis->setLabelsColor(look_.theme.text);
-        axis->setTitleBrush(look_.theme.text);
         axis->setGridLineColor(look_.theme.rule);
         axis->setLinePenColor(look_.theme.faint);
         addAxis(axis, (axis == valueAxis) == sideways ? Qt::AlignBottom : Qt::AlignLeft);
@@ -272,21 +332,36 @@ void Plot::addAxes() {
 }
 
 QMargins Plot::placeLegend() {
-    if (data_.series.empty() || (data_.series.size() == 1 && data_.series.front().name.empty()))
+    if (data_.series.empty() || data_.kind == Kind::Heatmap ||
+        (data_.series.size() == 1 && data_.series.front().name.empty()))
         return {};
     const bool beside = look_.compact && data_.kind == Kind::StackedBars;
     const double height = 1.35 * em_, room = look_.size.width() - em_;
     const QFontMetricsF metrics(look_.font);
-    QRectF bounds;
+    // Many series must not squeeze out the data.
+    const double lowestRow = beside ? look_.size.height() : (look_.compact ? 0.12 : 0.33) * look_.size.height();
+    const auto restAfter = [&](std::size_t shown) { return QString("and %1 more").arg(data_.series.size() - shown); };
+    const double restWidth = metrics.horizontalAdvance(restAfter(0)) + em_;
     QPointF next;
     for (const ChartData::Series& series : data_.series) {
         const double width =
             std::min(metrics.horizontalAdvance(qt(series.name)) + (data_.kind == Kind::Lines ? 2.8 : 1.7) * em_, room);
-        if (!legend_.empty() && (beside || next.x() + width > room))
+        if (!legend_.empty() && (beside || next.x() + width > room)) {
+            if (next.y() + height > lowestRow) {
+                while (legend_.size() > 1 && next.x() + restWidth > room) {
+                    next = legend_.back().topLeft();
+                    legend_.pop_back();
+                }
+                legendRest_ = restAfter(legend_.size());
+                legend_.emplace_back(next, QSizeF(restWidth, height));
+                break;
+            }
             next = {0, next.y() + height};
-        bounds |= legend_.emplace_back(next, QSizeF(width, height));
+        }
+        legend_.emplace_back(next, QSizeF(width, height));
         next.rx() += width + 0.7 * em_;
     }
+    const QRectF bounds = std::reduce(legend_.begin(), legend_.end(), QRectF(), std::bit_or());
     const QSizeF spare = look_.size - bounds.size();
     const QPointF corner = beside ? QPointF(spare.width() - em_ / 2, spare.height() / 3)
                                   : QPointF(spare.width() / 2, look_.compact ? 2 : spare.height() - 3);
