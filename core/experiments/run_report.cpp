@@ -4,6 +4,7 @@
 #include "io/loader.h"
 #include "io/result_files.h"
 #include "run/heat.h"
+#include "run/lower_bound.h"
 #include "run/route_study.h"
 
 #include <QElapsedTimer>
@@ -17,9 +18,10 @@ namespace {
 
 constexpr int repairTrials = 40;
 
-QJsonObject summaryOf(const Run& run, std::optional<LifeStudy> life) {
+QJsonObject summaryOf(const Run& run, std::optional<LifeStudy> life, std::optional<std::uint64_t> leastFrames) {
     Summary summary = summarise(run.simulation, run.results);
     summary.life = std::move(life);
+    summary.leastFrames = leastFrames;
     return QJsonDocument::fromJson(QByteArray::fromStdString(summaryJson(summary))).object();
 }
 
@@ -138,8 +140,12 @@ QJsonObject reportOf(const std::shared_ptr<const Setup>& setup, const Experiment
     if (!run.finish(afterEpoch))
         return {};
     measureNodes(false);
+    const bool wantsBound = std::ranges::any_of(experiment.measures, [](const std::string& measure) {
+        return std::ranges::count(termsOf(measure), "lower_bound") > 0;
+    });
     const QJsonObject summary =
-        summaryOf(run, setup->scenario.lifetime.run ? studyLife(*setup, keepGoing) : std::nullopt);
+        summaryOf(run, setup->scenario.lifetime.run ? studyLife(*setup, keepGoing) : std::nullopt,
+                  wantsBound ? lowerBound(*setup, keepGoing) : std::nullopt);
     return {{"figures", figuresIn(summary)},
             {"strategy", summary["strategy"]},
             {"fell_back", summary["fallback"].isString()},
@@ -199,7 +205,8 @@ Names measuresOf(const std::shared_ptr<const Setup>& setup, Study study, bool wi
         Run run(setup, false);
         if (withCounts)
             run.finish([&](double) { return run.simulation.world().epoch() < setup->stages.back().from; });
-        figures = figuresIn(summaryOf(run, setup->scenario.lifetime.run ? std::optional(LifeStudy()) : std::nullopt));
+        figures =
+            figuresIn(summaryOf(run, setup->scenario.lifetime.run ? std::optional(LifeStudy()) : std::nullopt, 0));
     } else {
         figures = figuresIn(study == Study::Routes ? blankRouteStudy(setup->topology().nodes).figures()
                                                    : RepairStudy().figures());

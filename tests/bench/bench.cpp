@@ -96,6 +96,7 @@ int main(int argc, char** argv) {
                                         {"serial", &serial},
                                         {"substrate", &joins},
                                         {"overlays", &overlays},
+                                        {"auto", &planner},
                                         {"sweeps", &sweeps}}) {
             if (wanted.isEmpty() || wanted.contains(name))
                 run();

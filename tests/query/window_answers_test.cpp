@@ -7,11 +7,6 @@ using namespace motelens::test;
 
 namespace {
 
-/// MOTELENS_CASES makes a longer search of it.
-std::int64_t caseCount(int usual) {
-    return std::max(usual, qEnvironmentVariableIntValue("MOTELENS_CASES"));
-}
-
 /// A random network and trace, with a random query over windows.
 class Trial {
 public:

@@ -131,7 +131,10 @@ private slots:
             });
             QVERIFY2(made.isAggregate() || unflagged.size() == got.size(), qPrintable(name));
             QVERIFY2(minus(normalised(unflagged), wanted).empty(), qPrintable(name + difference(got, wanted)));
-            QVERIFY2(outcome.summary.progress == (Progress{got.size(), wanted.size() - missing.size(), wanted.size()}),
+            // A partial mean can be right to the six places that are compared here, and still not to the last bit.
+            const auto [rows, rightRows, exactRows] = outcome.summary.progress;
+            QVERIFY2(rows == got.size() && exactRows == wanted.size() && rightRows >= unflagged.size() &&
+                         rightRows <= wanted.size() - missing.size(),
                      qPrintable(name + "completeness"));
 
             // Loss is a fault that never stops. What is acknowledged hop by hop outlasts a little of it.

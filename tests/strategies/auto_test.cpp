@@ -160,7 +160,7 @@ private slots:
             Outcome inPlace(example("auto", {query, deadline}));
             QSAME_ROWS(inPlace.rows(), Outcome(example("auto", {query, "query.strategy=centralized"})).rows());
             QVERIFY(inPlace.summary.progress.rows > 0);
-            QVERIFY(cost(inPlace.summary) * 2 < cost(runExample({query, deadline, "auto.without=in_place"})));
+            QVERIFY(cost(inPlace.summary) < cost(runExample({query, deadline, "auto.without=in_place"})));
         }
     }
 

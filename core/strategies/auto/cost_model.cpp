@@ -54,7 +54,8 @@ void Load::add(const Load& rate, double times) {
 }
 
 CostModel::CostModel(const MoteConfig& config, const Prices& prices)
-    : prices_(prices), payload_(config.payload), parents_(config.nodeCount, noNode), passing_(config.nodeCount) {}
+    : prices_(prices), payload_(config.payload), parents_(config.nodeCount, noNode), idIsAddress_(config.nodeCount),
+      passing_(config.nodeCount) {}
 
 void CostModel::link(NodeIndex a, NodeIndex b) {
     if (std::ranges::count(links_[a], b) == 0) {
@@ -66,6 +67,7 @@ void CostModel::link(NodeIndex a, NodeIndex b) {
 void CostModel::learn(const Introduction& node) {
     if (raw(node.id) != raw(node.node))
         addresses_[node.id] = node.node;
+    idIsAddress_[raw(node.node)] = raw(node.id) == raw(node.node);
     if (node.parent != node.node)
         parents_[node.node] = node.parent;
     for (const NodeIndex neighbour : node.neighbours)
@@ -87,8 +89,7 @@ void CostModel::assumePacking(double bitsEach, double headerBits, bool merges) {
 NodeIndex CostModel::nodeWith(NodeId id) const {
     if (const auto found = addresses_.empty() ? addresses_.end() : addresses_.find(id); found != addresses_.end())
         return found->second;
-    const NodeIndex same{raw(id)};
-    return raw(same) < parents_.size() && parents_[same] != noNode ? same : noNode;
+    return raw(id) < idIsAddress_.size() && idIsAddress_[raw(id)] ? NodeIndex{raw(id)} : noNode;
 }
 
 std::vector<NodeIndex> CostModel::neighboursOf(NodeIndex node) const {

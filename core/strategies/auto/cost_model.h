@@ -97,6 +97,7 @@ private:
     PerNode<NodeIndex> parents_;
     /// Only for nodes whose id is not their address.
     std::unordered_map<NodeId, NodeIndex> addresses_;
+    std::vector<bool> idIsAddress_;
     std::unordered_map<NodeIndex, std::vector<NodeIndex>> links_;
     NodeIndex sink_ = noNode;
     double relays_ = 1;

@@ -78,7 +78,7 @@ public:
                             });
     }
 
-    bool busy() const override { return !outgoing_.empty(); }
+    bool busy() const override { return joinedLate_ || !outgoing_.empty(); }
 
     void onMessage(Port& port, TreeProgram& program, const Incoming& message) override {
         forward(port, program, Parcel::decode(message.payload));

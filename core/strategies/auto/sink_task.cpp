@@ -21,6 +21,7 @@ constexpr double worthChanging = 0.92;
 constexpr double doubtFactor = 20;
 constexpr int mostDoublings = 8;
 constexpr std::size_t mostCalls = 128;
+constexpr const char* brokenReason = "A join point may have missed a pair";
 
 double real(Epochs epochs) {
     return static_cast<double>(epochs.count());
@@ -173,6 +174,8 @@ void SinkTask::onCollected(Port& port, TreeProgram& program) {
         return;
     // What the calls bring forms a wave of its own.
     countArrivals();
+    if (spell_ && spell_->isBroken)
+        return end(port, program, brokenReason);
     sendOrders(port, program, {});
 }
 
@@ -215,7 +218,7 @@ void SinkTask::onTimer(Port& port, TreeProgram& program) {
         load_.scale(std::exp(-real(epochs) / memoryEpochs));
     }
     if (spell_ && spell_->isBroken)
-        end(port, program, "A join point may have missed a pair");
+        end(port, program, brokenReason);
     if (!spell_ && goesOn && !sample_.empty())
         review(port, program);
     if (std::ranges::any_of(callers_, &Caller::hasNews))

@@ -1,0 +1,207 @@
+#include "bench/bench.h"
+#include "run/comparison.h"
+#include "run/lower_bound.h"
+#include "strategies/auto/cost_model.h"
+#include "strategies/auto/query.h"
+#include "support/support.h"
+
+#include <QFile>
+#include <QRegularExpression>
+#include <ctime>
+#include <fmt/format.h>
+#include <set>
+
+namespace motelens::bench {
+
+namespace {
+
+using namespace motelens::test;
+
+struct Workload {
+    std::string name;
+    std::string query;
+};
+
+/// Those of the experiment on auto's ideas. The first six are of the kinds that the papers are about.
+std::vector<Workload> workloads() {
+    std::vector<Workload> found;
+    QFile file(qt(sourcePath("scenarios/experiments/auto-ideas.experiment.toml")));
+    const QString text = file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+    for (const QRegularExpressionMatch& match :
+         QRegularExpression("label = \"(.*)\", query.text = \"(.*)\"").globalMatch(text))
+        found.push_back({match.captured(1).toStdString(), "query.text=" + match.captured(2).toStdString()});
+    return found;
+}
+
+constexpr std::size_t paperWorkloads = 6;
+
+double cost(const Summary& summary) {
+    return static_cast<double>(summary.totals.frames.total() - summary.totals.frames[Traffic::Control]);
+}
+
+/// The cheapest of the papers' strategies.
+std::pair<double, std::string> bestRival(const Setup& setup) {
+    std::pair<double, std::string> best{std::numeric_limits<double>::max(), ""};
+    for (const Summary& run : compareStrategies(setup)) {
+        if (const std::string& name = run.setup->mainStage().used->name; name != "auto")
+            best = std::min(best, {cost(run), name});
+    }
+    return best;
+}
+
+/// Prints a line, and returns the two ratios and the prediction's error.
+std::array<double, 3> compare(const std::string& name, const std::function<std::shared_ptr<const Setup>(Names)>& make) {
+    const auto setup = make({"query.strategy=auto"});
+    const Summary ours = runToEnd(setup).value();
+    const auto [best, rival] = bestRival(*setup);
+    const double lent = bestRival(*make({"auto.lend=true"})).first;
+    const double error = static_cast<double>(ours.count("auto.predicted_frames")) / cost(ours) - 1;
+    fmt::print("  {:<22}{:<12}{:>8.0f} / {:>6.0f} = {:>5.2f}; lent {:>5.2f}; bound {:>6}; predicted {:+.1f}%\n", name,
+               rival, best, cost(ours), best / cost(ours), lent / cost(ours), lowerBound(*setup).value(), 100 * error);
+    return {best / cost(ours), lent / cost(ours), std::abs(error)};
+}
+
+void savings(int deadline, double target) {
+    heading(fmt::format("The best of the papers' strategies against auto, with a deadline of {}", deadline));
+    const std::string limit = fmt::format("query.deadline={}", deadline);
+    double logs = 0, lentLogs = 0, worstError = 0;
+    const std::vector<Workload> all = workloads();
+    for (const Workload& workload : all) {
+        const auto [ratio, lent, error] = compare(workload.name, [&](Names settings) {
+            settings.insert(settings.end(), {workload.query, limit});
+            return example("auto", settings);
+        });
+        if (&workload < &all[paperWorkloads]) {
+            logs += std::log(ratio) / paperWorkloads;
+            lentLogs += std::log(lent) / paperWorkloads;
+            worstError = std::max(worstError, error);
+        }
+    }
+    reportAtLeast("geometric mean of the first six", std::exp(logs), "times", target);
+    report("the same, with batching and coding lent", std::exp(lentLogs), "times");
+    reportAtMost("their worst prediction", 100 * worstError, "%", 15);
+}
+
+double cpuSecondsOf(const std::function<void()>& act) {
+    const std::clock_t start = std::clock();
+    act();
+    return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+}
+
+void speed(int side) {
+    heading(fmt::format("CPU time of auto against tpsj, on {} nodes", side * side));
+    double worst = 0, longestEpoch = 0;
+    for (const Workload& workload : workloads()) {
+        std::map<std::string, double> seconds;
+        for (const std::string strategy : {"auto", "tpsj"}) {
+            seconds[strategy] = cpuSecondsOf([&] {
+                for (int repeat = 0; repeat < 256 / side / side + 1; ++repeat) {
+                    Run run(example("auto",
+                                    {workload.query, "query.strategy=" + strategy,
+                                     fmt::format("topology.rows={}", side), fmt::format("topology.columns={}", side)}),
+                            false);
+                    while (!run.simulation.finished()) {
+                        const double epoch = cpuSecondsOf([&] { run.simulation.runEpoch(run.results); });
+                        longestEpoch = std::max(longestEpoch, strategy == "auto" ? epoch : 0);
+                    }
+                }
+            });
+        }
+        report(workload.name, seconds["auto"] / seconds["tpsj"], "times");
+        worst = std::max(worst, seconds["auto"] / seconds["tpsj"]);
+    }
+    reportAtMost("worst", worst, "times", 2);
+    reportAtMost("longest epoch, with any planning in it", longestEpoch, "s", 0.1);
+}
+
+/// The share of frames that carry calls to parts of the tree where no node's static attributes fit them.
+double misdirectedShare(const std::string& query) {
+    const auto setup = example("auto", {query});
+    const Outcome outcome(setup, true);
+    const auto& sent = static_cast<const adaptive::Query&>(*setup->mainStage().network.query);
+    const Plan& plan = *setup->mainStage().plan;
+    EpochReadings nodes;
+    setup->deployment->read(Epoch(), {}, nodes);
+    const auto fits = [&](const adaptive::Call& call, NodeIndex node) {
+        bool all = std::ranges::all_of(plan.scan(call.side).selection, [&](const Expr& test) {
+            return !plan.isStatic(test) || holds(test, nodes.constants(node));
+        });
+        const adaptive::Point point = adaptive::pointOf(sent.dimensions[call.side], nodes.constants(node));
+        for (std::size_t index = 0; index < sent.dimensions[call.side].size(); ++index)
+            all &= !plan.isStatic(sent.dimensions[call.side][index].value()) ||
+                   call.box[index].includes({point[index], point[index]});
+        return all;
+    };
+    double wasted = 0;
+    for (const auto& [time, frame] : outcome.eventsOf<event::FrameSent>()) {
+        if (frame.envelope.kind != MessageKind::Bulletin || time < Time())
+            continue;
+        ByteReader in(frame.message);
+        in.count();
+        const auto orders = adaptive::Orders::decode(in.rest().subspan(1), sent.dimensions, *setup->firmware->config);
+        bool isNeeded = orders.hush.has_value();
+        for (const NodeIndex node : setup->topology().nodes.indices()) {
+            NodeIndex above = outcome.node(raw(node)).status.parent;
+            while (above != noNode && above != frame.from)
+                above = outcome.node(raw(above)).status.parent;
+            isNeeded |= above != noNode &&
+                        std::ranges::any_of(orders.calls, [&](const adaptive::Call& call) { return fits(call, node); });
+        }
+        wasted += isNeeded ? 0 : 1;
+    }
+    return wasted / cost(outcome.summary);
+}
+
+/// For "local events": each trigger is told to its neighbours, and only readings that are in a row climb the tree.
+void localBroadcast(const std::string& query) {
+    const auto setup = example("auto", {query});
+    Outcome outcome(setup);
+    adaptive::CostModel model(*setup->firmware->config, {});
+    model.setRoot(setup->topology().sink, 0);
+    model.assumePacking(static_cast<double>(setup->mainStage().network.query->dense->readingBits()),
+                        DenseFormat::headerBits, true);
+    for (const NodeIndex node : setup->topology().nodes.indices()) {
+        if (node != setup->topology().sink)
+            model.learn({node, NodeId{raw(node)}, outcome.node(raw(node)).status.parent});
+    }
+    std::map<Value, std::set<NodeIndex>> needed;
+    for (const auto& row : outcome.rows()) {
+        needed[row[1]].insert(static_cast<NodeIndex>(row[0]));
+        needed[row[4]].insert(static_cast<NodeIndex>(row[3]));
+    }
+    adaptive::Load load(setup->topology().size(), 1);
+    for (const auto& [epoch, origins] : needed)
+        model.addWave(std::vector(origins.begin(), origins.end()), load);
+    double triggers = 0, neighbours = 0;
+    EpochReadings readings;
+    for (Epoch epoch; epoch <= setup->deployment->lastEpoch(); epoch = epoch.next()) {
+        setup->deployment->read(epoch, setup->mainStage().plan->sensedColumns(), readings);
+        for (const NodeIndex node : setup->topology().nodes.indices()) {
+            const bool isTrigger = setup->mainStage().network.query->sidesOf(readings[node]).has(Side::First);
+            triggers += isTrigger ? 1 : 0;
+            neighbours += isTrigger ? static_cast<double>(setup->topology().links.from(node).size()) : 0;
+        }
+    }
+    const double rest = model.rateOf(load).frames + static_cast<double>(outcome.frames(Traffic::Setup));
+    report("local events: one broadcast a trigger would save", 100 * (1 - (rest + triggers) / cost(outcome.summary)),
+           "%");
+    report("local events: a unicast to each neighbour would save",
+           100 * (1 - (rest + neighbours) / cost(outcome.summary)), "%");
+}
+
+} // namespace
+
+void planner() {
+    savings(0, 1.3);
+    savings(30, 4);
+    speed(8);
+    speed(32);
+    heading("Ideas that are counted but not used, with no deadline and no upkeep");
+    const std::vector<Workload> all = workloads();
+    for (const Workload& workload : std::span(all).subspan(2, 3))
+        report(workload.name + ": calls sent only where needed would save", 100 * misdirectedShare(workload.query),
+               "%");
+    localBroadcast(all.at(2).query);
+}
+
+} // namespace motelens::bench
