@@ -80,6 +80,13 @@ void savings(int deadline, double target) {
     reportAtLeast("geometric mean of the first six", std::exp(logs), "times", target);
     report("the same, with batching and coding lent", std::exp(lentLogs), "times");
     reportAtMost("their worst prediction", 100 * worstError, "%", 15);
+    const std::string trace = publicData("intel-lab/data_epochs_0-2880.txt");
+    for (const std::string& name : trace.empty() ? Names() : Names{"intel-lab", "intel-lab-humidity"})
+        compare(name, [&](Names settings) {
+            settings.insert(settings.end(),
+                            {"data.file=" + trace, "topology.file=" + publicData("intel-lab/mote_locs.txt"), limit});
+            return example(name, settings);
+        });
 }
 
 double cpuSecondsOf(const std::function<void()>& act) {
@@ -114,8 +121,9 @@ void speed(int side) {
     reportAtMost("longest epoch, with any planning in it", longestEpoch, "s", 0.1);
 }
 
-/// The share of frames that carry calls to parts of the tree where no node's static attributes fit them.
-double misdirectedShare(const std::string& query) {
+/// Calls go only towards nodes whose static attributes fit them: by broadcast, or by a unicast to each.
+void aimedCalls(const Workload& workload) {
+    const std::string& query = workload.query;
     const auto setup = example("auto", {query});
     const Outcome outcome(setup, true);
     const auto& sent = static_cast<const adaptive::Query&>(*setup->mainStage().network.query);
@@ -132,24 +140,30 @@ double misdirectedShare(const std::string& query) {
                    call.box[index].includes({point[index], point[index]});
         return all;
     };
-    double wasted = 0;
+    double frames = 0, broadcasts = 0, unicasts = 0;
     for (const auto& [time, frame] : outcome.eventsOf<event::FrameSent>()) {
         if (frame.envelope.kind != MessageKind::Bulletin || time < Time())
             continue;
         ByteReader in(frame.message);
         in.count();
         const auto orders = adaptive::Orders::decode(in.rest().subspan(1), sent.dimensions, *setup->firmware->config);
-        bool isNeeded = orders.hush.has_value();
+        if (orders.hush)
+            continue;
+        std::set<NodeIndex> children;
         for (const NodeIndex node : setup->topology().nodes.indices()) {
-            NodeIndex above = outcome.node(raw(node)).status.parent;
-            while (above != noNode && above != frame.from)
-                above = outcome.node(raw(above)).status.parent;
-            isNeeded |= above != noNode &&
-                        std::ranges::any_of(orders.calls, [&](const adaptive::Call& call) { return fits(call, node); });
+            NodeIndex child = node;
+            while (child != noNode && outcome.node(raw(child)).status.parent != frame.from)
+                child = outcome.node(raw(child)).status.parent;
+            if (child != noNode &&
+                std::ranges::any_of(orders.calls, [&](const adaptive::Call& call) { return fits(call, node); }))
+                children.insert(child);
         }
-        wasted += isNeeded ? 0 : 1;
+        ++frames;
+        broadcasts += children.empty() ? 0 : 1;
+        unicasts += static_cast<double>(children.size());
     }
-    return wasted / cost(outcome.summary);
+    report(workload.name + ": aimed broadcasts would save", 100 * (frames - broadcasts) / cost(outcome.summary), "%");
+    report(workload.name + ": aimed unicasts would save", 100 * (frames - unicasts) / cost(outcome.summary), "%");
 }
 
 /// For "local events": each trigger is told to its neighbours, and only readings that are in a row climb the tree.
@@ -198,9 +212,8 @@ void planner() {
     speed(32);
     heading("Ideas that are counted but not used, with no deadline and no upkeep");
     const std::vector<Workload> all = workloads();
-    for (const Workload& workload : std::span(all).subspan(2, 3))
-        report(workload.name + ": calls sent only where needed would save", 100 * misdirectedShare(workload.query),
-               "%");
+    aimedCalls(all.at(3));
+    aimedCalls(all.at(4));
     localBroadcast(all.at(2).query);
 }
 

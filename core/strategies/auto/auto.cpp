@@ -120,8 +120,12 @@ std::variant<NetworkPlan, std::string> planAuto(const Scenario& scenario, const 
     NetworkPlan network{query};
     if (!query->aggregator)
         network.sinkTask = SinkTask(briefing, config);
+    // Where every node sends a reading each epoch, frames are shared anyway, and gathering only makes them overflow.
+    const bool sendsAll = !plan.join() && !plan.aggregate() && plan.scan(Side::First).selection.empty();
     if (scenario.planner.uses(Idea::Shape))
-        network.shape = scenario.planner.objective == Objective::Frames ? TreeShape::Gathered : TreeShape::Spread;
+        network.shape = scenario.planner.objective != Objective::Frames ? TreeShape::Spread
+                        : sendsAll                                      ? TreeShape::Plain
+                                                                        : TreeShape::Gathered;
     network.description = text + describeCarriage(*query, network.shape);
     return network;
 }

@@ -33,8 +33,7 @@ double Cost::by(Objective objective) const {
     return objective == Objective::Frames ? frames : objective == Objective::Busiest ? busiest : drain.count();
 }
 
-void Cost::add(const Cost& rate, Epochs epochs) {
-    const auto times = static_cast<double>(epochs.count());
+void Cost::add(const Cost& rate, double times) {
     *this = {frames + rate.frames * times, busiest + rate.busiest * times, energy + rate.energy * times,
              drain + rate.drain * times};
 }

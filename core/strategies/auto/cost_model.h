@@ -32,7 +32,7 @@ struct Cost {
     Joules drain;
 
     double by(Objective objective) const;
-    void add(const Cost& rate, Epochs epochs);
+    void add(const Cost& rate, double times);
 };
 
 /// The traffic of some epochs, node by node.

@@ -15,14 +15,24 @@ void Forecast::addSetUp(double frames) {
 void Forecast::addChange(PlanKind kind, double frames) {
     sum_.frames += frames;
     sums_.at(static_cast<std::size_t>(kind)).frames += frames;
+    observed_.reset();
+    growth_ = 1;
+}
+
+void Forecast::observe(PlanKind inUse, const Cost& rate) {
+    growth_ = observed_ && rate.frames > 0 ? std::max(2 - *observed_ / rate.frames, 0.0) : 1;
+    observed_ = rate.frames;
+    expect(inUse, rate);
 }
 
 void Forecast::pass(Epochs epochs, PlanKind inUse) {
     const Cost rate = rateOf(inUse).value();
-    sum_.add(rate, epochs);
+    const auto times = static_cast<double>(epochs.count());
+    sum_.add(rate, times * growth_);
     used_.at(static_cast<std::size_t>(inUse)) += epochs;
     for (std::size_t kind = 0; kind < kinds; ++kind)
-        sums_.at(kind).add(rates_.at(kind).value_or(rate), epochs);
+        sums_.at(kind).add(rates_.at(kind).value_or(rate),
+                           kind == static_cast<std::size_t>(inUse) ? times * growth_ : times);
 }
 
 NamedCounts Forecast::counts() const {

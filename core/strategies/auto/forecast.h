@@ -13,6 +13,8 @@ public:
     /// Frames that every plan needs first.
     void addSetUp(double frames);
     void addChange(PlanKind kind, double frames);
+    /// The plan in use has lately cost this. The next wave is expected to differ from it as it does from the last.
+    void observe(PlanKind inUse, const Cost& rate);
     /// Those epochs have passed under that plan. A kind that has no price yet counts as the one in use.
     void pass(Epochs epochs, PlanKind inUse);
 
@@ -27,6 +29,9 @@ private:
     std::array<Cost, kinds> sums_;
     std::array<Epochs, kinds> used_;
     Cost sum_;
+    /// Frames an epoch, as last observed under the plan in use.
+    std::optional<double> observed_;
+    double growth_ = 1;
 };
 
 } // namespace motelens::adaptive

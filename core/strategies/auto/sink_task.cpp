@@ -210,7 +210,7 @@ void SinkTask::onTimer(Port& port, TreeProgram& program) {
         if (!forecast_.rateOf(inUse()))
             forecast_.expect(inUse(), rate);
         forecast_.pass(epochs, inUse());
-        forecast_.expect(inUse(), rate);
+        forecast_.observe(inUse(), rate);
         if (spell_ && goesOn)
             watch(port, program, epochs);
         else if (!spell_ && briefing_->space)
