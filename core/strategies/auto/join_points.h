@@ -20,9 +20,10 @@ struct Placement {
 };
 
 /// Sorts the nodes heard so far into groups, such that static predicates keep readings of different groups from
-/// joining, and gives a small group a join point where that is cheaper than the sink.
+/// joining, and gives a group join points where they are cheaper than the sink.
 class JoinPoints {
 public:
+    /// The most nodes that send to one join point.
     static constexpr std::size_t largestGroup = 12;
 
     /// The space must outlive it.
@@ -38,23 +39,11 @@ public:
 private:
     struct Source {
         std::vector<std::pair<Side, Box>> roles;
+        std::set<NodeId> partners;
         NodeId group{};
     };
 
-    struct Ways;
-
-    /// A reading of the sample.
-    struct Entry {
-        const Seen* reading;
-        NodeIndex node;
-        std::size_t wave;
-        bool isMatched = false;
-    };
-
-    Ways waysFrom(NodeIndex start, const CostModel& model) const;
-    void findMatches(std::vector<Entry>& entries) const;
-    std::vector<Member> bestPoint(const std::vector<NodeId>& group, const std::vector<Entry>& entries,
-                                  std::size_t waves, CostModel& model) const;
+    class Group;
 
     const JoinSpace* space_;
     std::map<NodeId, Source> sources_;

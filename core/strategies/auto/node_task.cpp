@@ -43,7 +43,7 @@ public:
         if (query_->joinsInPlace)
             return window_.addOwn(joining(port, program), reading, sides, false, true);
         const Spell* spell = program.isSink() ? nullptr : spellAt(port.epoch());
-        if (spell && spell->member)
+        if (spell && !spell->parts.empty())
             return sendToJoinPoint(port, program, *spell, reading, sides);
         if (!spell || isWanted(spell, reading, sides))
             return program.submit(port, reading, sides);
@@ -67,15 +67,17 @@ public:
         const Bundle readings = std::exchange(outgoing_, {});
         const Spell* spell = spellAt(port.epoch());
         // If the spell has ended, the sink has called for them.
-        if (!spell || !spell->member)
+        if (!spell)
             return;
-        Parcel parcel{{spell->member->route.begin() + 1, spell->member->route.end()}};
         const std::size_t payload = port.config().payload;
-        query_->dense->pack(readings, port.epoch(), payload - std::min(payload / 2, parcel.encode().size()),
-                            [&](ByteView frame) {
-                                parcel.readings = frame;
-                                forward(port, program, parcel);
-                            });
+        for (const Member& part : spell->parts) {
+            Parcel parcel{{part.route.begin() + 1, part.route.end()}};
+            query_->dense->pack(readings, port.epoch(), payload - std::min(payload / 2, parcel.encode().size()),
+                                [&](ByteView frame) {
+                                    parcel.readings = frame;
+                                    forward(port, program, parcel);
+                                });
+        }
     }
 
     bool busy() const override { return joinedLate_ || !outgoing_.empty(); }
@@ -101,10 +103,12 @@ public:
             if (to >= now)
                 table.rows.push_back({std::move(what), fmt::format("{} to {}", from.number(), to.number())});
         };
-        for (const Spell& spell : spells_)
-            add(spell.member ? fmt::format("join at node {}", raw(ids[spell.member->route.back()]))
-                             : adaptive::describe(spell.silence, query_->dimensions, config.schema),
-                spell.from, spell.to);
+        for (const Spell& spell : spells_) {
+            for (const Member& part : spell.parts)
+                add(fmt::format("join at node {}", raw(ids[part.route.back()])), spell.from, spell.to);
+            if (spell.parts.empty())
+                add(adaptive::describe(spell.silence, query_->dimensions, config.schema), spell.from, spell.to);
+        }
         for (const Call& call : calls_)
             add("send " + adaptive::describe(call.box, query_->dimensions[call.side], config.schema), call.from,
                 call.to);
@@ -117,18 +121,20 @@ public:
     }
 
     void draw(Sketch& sketch, NodeIndex) const override {
-        if (spells_.empty() || !spells_.back().member || spells_.back().isOver ||
-            spells_.back().member->route.size() == 1)
+        if (spells_.empty() || spells_.back().isOver)
             return;
-        const std::vector<NodeIndex>& route = spells_.back().member->route;
-        sketch.shapes.push_back({&routeLayer, Sketch::Style::Path, route});
-        sketch.shapes.push_back({&pointLayer, Sketch::Style::Ring, {route.back()}});
+        for (const Member& part : spells_.back().parts) {
+            if (part.route.size() == 1)
+                continue;
+            sketch.shapes.push_back({&routeLayer, Sketch::Style::Path, part.route});
+            sketch.shapes.push_back({&pointLayer, Sketch::Style::Ring, {part.route.back()}});
+        }
     }
 
 private:
     /// This node's part in a hush.
     struct Spell : Hush {
-        std::optional<Member> member;
+        std::vector<Member> parts;
         /// Until then its readings go to the sink as well, where those from before the spell are.
         Epoch warmFrom;
         bool isOver = false;
@@ -152,7 +158,7 @@ private:
     }
 
     bool isWanted(const Spell* spell, RowView reading, Sides sides) const {
-        if (!spell || spell->member)
+        if (!spell || !spell->parts.empty())
             return !spell;
         const PerSide<Point> points = query_->pointsOf(reading, sides);
         return std::ranges::any_of(
@@ -180,7 +186,8 @@ private:
         std::erase_if(spells_, [](const Spell& earlier) { return earlier.to < earlier.from; });
         bool takesPart = false;
         for (const Member& member : hush.silence.members) {
-            spell.member = member.node() == port.self() ? member : spell.member;
+            if (member.node() == port.self())
+                spell.parts.push_back(member);
             takesPart |= std::ranges::count(member.route, port.self()) > 0;
         }
         // Partners have been counting on it since the first epoch.
@@ -200,11 +207,11 @@ private:
     }
 
     void sendToJoinPoint(Port& port, TreeProgram& program, const Spell& spell, RowView reading, Sides sides) {
-        const bool isSent = port.epoch() < spell.warmFrom;
+        const bool isSent = port.epoch() < spell.warmFrom || spell.parts.front().alsoToSink;
         keep(port, reading, sides, isSent);
         if (isSent)
             program.submit(port, reading, sides);
-        if (hasChanged_ || (sides.bits & ~spell.member->sides.bits) != 0)
+        if (hasChanged_ || (sides.bits & ~spell.parts.front().sides.bits) != 0)
             return complain(port, program, port.self());
         if (outgoing_.empty())
             awaitWave(port);

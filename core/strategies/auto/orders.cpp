@@ -73,6 +73,7 @@ Bytes Orders::encode(const PerSide<Dimensions>& dimensions, const MoteConfig& co
         out.count(hush->silence.members.size());
         for (const Member& member : hush->silence.members) {
             out.bits(member.sides.bits, 2);
+            out.flag(member.alsoToSink);
             out.count(member.route.size() - 1);
             for (const NodeIndex node : member.route)
                 out.bits(raw(node), bitsFor(config.nodeCount - 1));
@@ -98,9 +99,10 @@ Orders Orders::decode(ByteView bytes, const PerSide<Dimensions>& dimensions, con
         readSpan(in, base, hush.from, hush.to);
         for (const Side side : bothSides)
             hush.silence.quiet[side] = in.flag() ? std::optional(readBox(in, dimensions[side])) : std::nullopt;
-        hush.silence.members.resize(BitReader::atMost(in.count(), config.nodeCount));
+        hush.silence.members.resize(BitReader::atMost(in.count(), bytes.size() * 8));
         for (Member& member : hush.silence.members) {
             member.sides = {static_cast<std::uint8_t>(in.bits(2))};
+            member.alsoToSink = in.flag();
             member.route.resize(BitReader::atMost(in.count(), config.nodeCount) + 1);
             std::ranges::generate(member.route,
                                   [&] { return static_cast<NodeIndex>(in.bits(bitsFor(config.nodeCount - 1))); });
@@ -117,7 +119,7 @@ Orders Orders::decode(ByteView bytes, const PerSide<Dimensions>& dimensions, con
 
 std::string describe(const Silence& silence, const PerSide<Dimensions>& dimensions, const Schema& schema) {
     if (!silence.members.empty())
-        return fmt::format("{} nodes send their readings to join points", silence.members.size());
+        return "nodes send their readings to join points";
     std::vector<std::string> parts;
     for (const Side side : bothSides) {
         if (silence.quiet[side])

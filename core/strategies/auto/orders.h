@@ -5,12 +5,14 @@
 
 namespace motelens::adaptive {
 
-/// A node that sends its readings to a join point.
+/// A node that sends its readings to a join point. It may do so to several.
 struct Member {
     /// From itself to the join point, which may be itself.
     std::vector<NodeIndex> route;
     /// Those on which the sink has allowed for it.
     Sides sides;
+    /// Whether it has a partner that only the sink can pair it with.
+    bool alsoToSink = false;
 
     NodeIndex node() const { return route.front(); }
 };

@@ -111,7 +111,7 @@ void SinkTask::countArrivals() {
     const std::span members = spell_ ? std::span(spell_->plan.silence.members) : std::span<Member>();
     for (const NodeId id : arrivals_) {
         const auto member = std::ranges::find(members, model_.nodeWith(id), &Member::node);
-        origins.push_back(member == members.end() ? model_.nodeWith(id) : member->route.back());
+        origins.push_back(member == members.end() || member->alsoToSink ? model_.nodeWith(id) : member->route.back());
     }
     arrivals_.clear();
     model_.addWave(origins, load_);
