@@ -5,6 +5,7 @@
 #include "io/pcap_writer.h"
 #include "io/recording.h"
 #include "io/result_files.h"
+#include "io/trace_reader.h"
 #include "widgets/canvas/canvas.h"
 #include "widgets/chart.h"
 #include "widgets/dialogs/gallery_dialog.h"
@@ -172,7 +173,13 @@ void FileController::import(const QString& path) {
             return;
         options.data = dialog.settings();
         if (dialog.keepsNetwork() && !engine_.live()) {
+            std::optional<Seconds> period;
+            if (!runInForeground(workspace_.window, "Importing\u2026", [&](const KeepGoing&) {
+                    period = outlineTrace({options.data.file}, options.data).period;
+                }))
+                return;
             return document_.edit("Import Readings", [&](Scenario& scenario) {
+                scenario.period = period.value_or(scenario.period);
                 scenario.data = options.data;
                 scenario.attributes.clear();
                 scenario.workload = {};

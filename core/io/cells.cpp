@@ -11,12 +11,12 @@ bool isDigit(char c) {
     return c >= '0' && c <= '9';
 }
 
-std::optional<Value> parsed(std::string_view text, char mark) {
+/// NULL unless all of the text is a finite number.
+Value parsed(std::string_view text, char mark) {
     Value value = 0;
     const auto [end, error] = fast_float::from_chars_advanced(text.data(), text.data() + text.size(), value,
                                                               fast_float::parse_options(fast_float::general, mark));
-    return error == std::errc() && end == text.data() + text.size() && std::isfinite(value) ? std::optional(value)
-                                                                                            : std::nullopt;
+    return error == std::errc() && end == text.data() + text.size() && std::isfinite(value) ? value : null;
 }
 
 bool consume(std::string_view& text, std::string_view prefix) {
@@ -39,9 +39,7 @@ bool consumeSeparator(std::string_view& text, char mark) {
            std::ranges::any_of(separators, [&](auto each) { return consume(text, each); });
 }
 
-std::optional<Value> readWithMark(std::string_view cell, char mark) {
-    if (const auto plain = parsed(cell, mark))
-        return plain;
+Value parsedWithSeparators(std::string_view cell, char mark) {
     std::string text = consume(cell, "\u2212") || consume(cell, "-") ? "-" : "";
     if (text.empty())
         consume(cell, "+");
@@ -50,10 +48,17 @@ std::optional<Value> readWithMark(std::string_view cell, char mark) {
     while (!lead.empty() && lead.size() <= 3 && lead.front() != '0' && consumeSeparator(cell, mark)) {
         const std::string_view group = takeDigits(cell);
         if (group.size() != 3)
-            return std::nullopt;
+            return null;
         text += group;
     }
     return parsed(text.append(cell), mark);
+}
+
+std::optional<Value> readWithMark(std::string_view cell, char mark) {
+    Value value = parsed(cell, mark);
+    if (isNull(value))
+        value = parsedWithSeparators(cell, mark);
+    return isNull(value) ? std::nullopt : std::optional(value);
 }
 
 struct DateParts {
@@ -86,8 +91,10 @@ std::optional<int> takeMonthName(std::string_view& text) {
 std::optional<DateParts> takeDate(std::string_view& cell) {
     std::string_view text = cell;
     DateParts date;
-    const char separator =
-        text.size() > 2 ? text[std::min(text.find_first_not_of("0123456789"), text.size() - 1)] : ' ';
+    const auto* afterDigits = std::ranges::find_if_not(text, isDigit);
+    const char separator = afterDigits == text.end() ? ' ' : *afterDigits;
+    if (separator == ':')
+        return std::nullopt;
     for (std::size_t part = 0; part < 3; ++part) {
         const std::size_t gap = part == 0 ? 0 : text.find_first_not_of("-/., ");
         if (gap == text.npos || (part > 0 && gap == 0))
@@ -121,8 +128,9 @@ std::optional<double> readTimeOfDay(std::string_view text) {
         return std::nullopt;
     double seconds = 0;
     if (consume(text, ":")) {
-        const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789.,"));
-        seconds = parsed(digits, digits.find(',') == digits.npos ? '.' : ',').value_or(null);
+        const std::string_view digits(
+            text.begin(), std::ranges::find_if_not(text, [](char c) { return isDigit(c) || c == '.' || c == ','; }));
+        seconds = parsed(digits, digits.find(',') == digits.npos ? '.' : ',');
         text.remove_prefix(digits.size());
     }
     text = trimmed(text);
@@ -161,9 +169,8 @@ void NumberReader::study(std::string_view cell) {
     const bool withComma = readWithMark(cell, ',').has_value();
     if (withPoint != withComma)
         mark_ = withPoint ? DecimalMark::Point : DecimalMark::Comma;
-    else if (withPoint && ambiguous_.empty() && cell.find(',') != cell.npos)
+    else if (withPoint && (ambiguous_.empty() || (ambiguous_.find(',') == cell.npos && cell.find(',') != cell.npos)))
         ambiguous_ = cell;
-    guessed_ |= withPoint && withComma;
 }
 
 std::optional<double> ClockReader::read(std::string_view cell) const {
@@ -193,6 +200,15 @@ void ClockReader::study(std::string_view cell) {
         order_ = *date->monthAt == 0 ? DateOrder::MonthFirst : DateOrder::DayFirst;
     else if (ambiguous_.empty())
         ambiguous_ = whole;
+}
+
+std::optional<Value> anyNumber(std::string_view cell) {
+    const auto withPoint = readWithMark(cell, '.');
+    return withPoint ? withPoint : readWithMark(cell, ',');
+}
+
+bool isValue(std::string_view cell) {
+    return anyNumber(cell) || ClockReader().read(cell);
 }
 
 } // namespace motelens

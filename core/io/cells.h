@@ -17,15 +17,12 @@ public:
 
     /// Looks at a cell for what it shows of the file's decimal mark. All cells are studied before any is read.
     void study(std::string_view cell);
-    /// A cell that could mean two things, if the file never showed which.
+    /// A cell that could mean two things, if the file never showed which. One such as 1,234 comes before 1.234.
     const std::string* ambiguousCell() const { return !mark_ && !ambiguous_.empty() ? &ambiguous_ : nullptr; }
-    /// Whether it has met a cell such as 1.234, which it takes for a decimal unless the file shows otherwise.
-    bool hasGuessed() const { return !mark_ && guessed_; }
     bool knowsMark() const { return mark_.has_value(); }
 
 private:
     std::optional<DecimalMark> mark_;
-    bool guessed_ = false;
     std::string ambiguous_;
 };
 
@@ -44,5 +41,10 @@ private:
     std::optional<DateOrder> order_;
     std::string ambiguous_;
 };
+
+/// The cell as a number with either decimal mark, for telling what a column holds.
+std::optional<Value> anyNumber(std::string_view cell);
+/// Whether the cell is a number, a date or a time.
+bool isValue(std::string_view cell);
 
 } // namespace motelens

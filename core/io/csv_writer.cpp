@@ -67,8 +67,13 @@ CsvText& CsvWriter::row() {
     return rows_;
 }
 
-void CsvWriter::commit() {
+void CsvWriter::flush() {
     file_.write(rows_.take());
+    file_.flush();
+}
+
+void CsvWriter::commit() {
+    flush();
     file_.commit();
 }
 

@@ -43,6 +43,7 @@ public:
 
     /// For one more row, which the caller ends.
     CsvText& row();
+    void flush();
     void commit();
 
 private:

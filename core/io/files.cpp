@@ -19,19 +19,23 @@ class Unzipped final : public QIODevice {
 public:
     explicit Unzipped(QFile& file) : file_(file) {
         stream_.push(boost::iostreams::gzip_decompressor());
-        stream_.push(Source{&file});
+        stream_.push(Source{&file, &packedBytesRead_});
         open(ReadOnly);
     }
 
     bool isSequential() const override { return true; }
+    std::size_t packedBytesRead() const { return packedBytesRead_; }
 
 private:
     struct Source : boost::iostreams::source {
         QFile* file;
+        std::size_t* total;
 
-        explicit Source(QFile* from) : file(from) {}
+        Source(QFile* from, std::size_t* counted) : file(from), total(counted) {}
         std::streamsize read(char* data, std::streamsize size) const {
-            return file->atEnd() ? -1 : file->read(data, size);
+            const qint64 got = file->read(data, size);
+            *total += static_cast<std::size_t>(std::max<qint64>(got, 0));
+            return got > 0 ? got : -1;
         }
     };
 
@@ -45,6 +49,7 @@ private:
     qint64 writeData(const char*, qint64) override { return -1; }
 
     QFile& file_;
+    std::size_t packedBytesRead_ = 0;
     boost::iostreams::filtering_istreambuf stream_;
 };
 
@@ -52,6 +57,9 @@ private:
 
 void readText(const std::string& path, std::size_t mostBytes, const std::function<bool(std::string_view)>& take) {
     constexpr qint64 pieceLength = 1 << 16;
+    // Real tables and XML shrink by less than this; a small file may shrink by any amount.
+    constexpr std::size_t mostSwelling = 200;
+    constexpr std::size_t smallBytes = 32 << 20;
     QFile file(qt(path));
     if (!file.open(QIODevice::ReadOnly))
         throw InputError({path}, "cannot be read: " + file.errorString().toStdString());
@@ -65,6 +73,10 @@ void readText(const std::string& path, std::size_t mostBytes, const std::functio
         total += static_cast<std::size_t>(bytes.size());
         if (std::max(total, static_cast<std::size_t>(file.size())) > mostBytes)
             throw InputError({path}, fmt::format("the file is over the limit of {} MB", mostBytes >> 20));
+        if (unzipped && total > smallBytes && total / mostSwelling > unzipped->packedBytesRead())
+            throw InputError({path}, fmt::format("the file unpacks to over {} times its size; if that is meant, unpack "
+                                                 "it first",
+                                                 mostSwelling));
         if (!take({bytes.data(), static_cast<std::size_t>(bytes.size())}))
             return;
     }
@@ -89,6 +101,9 @@ void makeFolder(const std::string& path) {
 }
 
 OutputFile::OutputFile(const std::string& path) : file_(std::make_unique<QSaveFile>(qt(path))) {
+    // Committing would put a file in the place of a device or a pipe.
+    if (const QFileInfo there(qt(path)); there.exists() && !there.isFile())
+        throw std::runtime_error(path + ": cannot be written: it is not an ordinary file");
     if (!file_->open(QIODevice::WriteOnly))
         fail();
 }
@@ -100,12 +115,18 @@ void OutputFile::fail() const {
 }
 
 void OutputFile::write(std::string_view bytes) {
-    if (file_->write(bytes.data(), static_cast<qint64>(bytes.size())) < 0)
+    if (file_->write(bytes.data(), std::ssize(bytes)) != std::ssize(bytes))
+        fail();
+}
+
+void OutputFile::flush() {
+    if (!file_->flush())
         fail();
 }
 
 void OutputFile::commit() {
-    if (!file_->flush() || !file_->commit())
+    flush();
+    if (!file_->commit())
         fail();
 }
 

@@ -33,6 +33,8 @@ public:
     ~OutputFile();
 
     void write(std::string_view bytes);
+    /// Finds out whether there is room for it, before any of the files that belong with it is committed.
+    void flush();
     void commit();
 
 private:

@@ -83,14 +83,14 @@ Topology buildTopology(const Scenario& scenario) {
         scenario.reject("topology.kind", "the topology has both a kind and a table of nodes; keep one");
 
     Topology topology;
-    const std::vector<LinkRow> links = linkSource ? readLinkTable(*linkSource, scenario.data) : std::vector<LinkRow>();
+    const LinkList links = linkSource ? readLinkTable(*linkSource, scenario.data) : LinkList(scenario.path);
     Names leftOut;
     if (settings.kind)
         topology.nodes = placeNodes(scenario, *settings.kind);
     else if (nodeSource)
         topology.nodes = readNodeTable(*nodeSource, scenario.data, leftOut);
     else
-        topology.nodes = numberNodes(linkSource->path, nodesNamedIn(links));
+        topology.nodes = numberNodes(linkSource->path, links.nodes());
     for (std::uint32_t left = settings.kind && settings.shuffle ? static_cast<std::uint32_t>(topology.size()) : 0;
          left > 1; --left) {
         const NodeIndex drawn{Random(scenario.seed, Stream::Layout).fork(-1).fork(left).below(left)};
@@ -102,9 +102,9 @@ Topology buildTopology(const Scenario& scenario) {
     if (!linkSource && !topology.nodes.placed)
         scenario.reject("topology.file", "the node table has no columns x and y; add them, or give topology.links");
     std::size_t unknown = 0;
-    topology.links = linkSource ? resolveLinks(links, topology.nodes, unknown) : propagate(scenario, topology.nodes);
+    topology.links = linkSource ? links.resolve(topology.nodes, unknown) : propagate(scenario, topology.nodes);
     if (unknown > 0 && topology.links.size() == 0 && topology.size() > 1)
-        throw InputError({linkSource->path, links.front().line},
+        throw InputError({linkSource->path, links.nodes().front().line},
                          "none of the links is between nodes of the network; check the node ids");
     if (unknown > 0)
         topology.notes.push_back(fmt::format("links to nodes that are not in the network are left out: {}", unknown));
@@ -141,7 +141,6 @@ std::shared_ptr<const Topology> Loader::topology(const Scenario& scenario) {
 
 std::shared_ptr<const Deployment> Loader::deployment(const Scenario& scenario) {
     const std::shared_ptr<const Topology> network = topology(scenario);
-    const auto source = TableSource::of(scenario, "data.file", scenario.data.file, "data.table", scenario.data.table);
     const auto deploy = [&](const std::shared_ptr<const Trace>& trace) {
         const Scenario sampled = sampledAsAsked(scenario, trace != nullptr);
         auto given = std::make_shared<Deployment>(sampled, network, trace);
@@ -150,15 +149,16 @@ std::shared_ptr<const Deployment> Loader::deployment(const Scenario& scenario) {
         return std::make_shared<Deployment>(
             sampled, std::make_shared<Topology>(snee::withPlantedSpares(sampled, *given)), trace);
     };
-    if (!source)
-
+    if (!scenario.data.hasTrace())
         return deploy(nullptr);
     // A trace depends on which nodes there are, but not on where.
     std::string key = fingerprint(scenario, {"data.", "period"}) + tomlText(NodeIds(network->nodes.ids)) +
                       tomlText(Names(network->nodes.labels));
-    if (key != trace_.key)
-        trace_ = {std::move(key), std::make_shared<Trace>(readTrace(scenario, *source, network->nodes))};
-
+    if (key != trace_.key) {
+        const auto source =
+            TableSource::of(scenario, "data.file", scenario.data.file, "data.table", scenario.data.table);
+        trace_ = {std::move(key), std::make_shared<Trace>(readTrace(scenario, source.value(), network->nodes))};
+    }
     return deploy(trace_.value);
 }
 

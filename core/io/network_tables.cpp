@@ -1,25 +1,27 @@
 #include "io/network_tables.h"
 
 #include "io/csv_writer.h"
-#include "io/table_columns.h"
 #include "model/input_limits.h"
 
 #include <fmt/format.h>
-#include <numeric>
-#include <unordered_set>
 
 namespace motelens {
 namespace {
 
 const Names receiverHeadings{"to", "target", "dst", "dest", "destination", "receiver", "rx", "node2"};
 const Names deliveryHeadings{"delivery", "deliveryprobability", "probability", "pdr", "prr", "ratio", "p", "quality"};
-constexpr double farthest = 1e8;
 
 } // namespace
 
 const Names& linkSenderHeadings() {
     static const Names headings{"from", "source", "src", "sender", "tx", "node1"};
     return headings;
+}
+
+void checkPosition(const Position& position, const Place& place) {
+    constexpr double farthest = 1e8;
+    if (std::max({std::abs(position.x), std::abs(position.y), std::abs(position.z)}) > farthest)
+        throw InputError(place, fmt::format("a coordinate is over the limit of {} m", farthest));
 }
 
 Nodes numberNodes(const std::string& path, const std::vector<NodeRow>& rows, std::vector<StaticAttribute> attributes) {
@@ -35,6 +37,9 @@ Nodes numberNodes(const std::string& path, const std::vector<NodeRow>& rows, std
     for (std::uint32_t index = 0; index < rows.size(); ++index) {
         const NodeRow& row = rows[index];
         const auto numbered = asNodeId(row.name);
+        checkPosition(row.position.value_or(Position()), {path, row.line});
+        if (!numbered && nextId == raw(noNode))
+            throw InputError({path, row.line}, fmt::format("no id is left for node {}", inQuotes(row.name)));
         order.emplace_back(numbered ? *numbered : NodeId{nextId++}, index);
         const auto [first, isNew] = lines.try_emplace(nodeKey(row.name), row.line);
         if (!isNew)
@@ -102,12 +107,11 @@ Nodes readNodeTable(const TableSource& source, const DataSettings& settings, Nam
         const auto coordinate = [&](std::size_t axis) {
             const std::string name(1, "xyz"[axis]);
             const Value value = axes.at(axis) ? table.number(cells[*axes.at(axis)], name) : 0;
-            if (!(std::abs(value) <= farthest) && (axis < 2 || !isNull(value)))
-                table.fail(isNull(value) ? "the node has no " + name
-                                         : fmt::format("{} is over the limit of {} m", name, farthest));
+            if (isNull(value) && axis < 2)
+                table.fail("the node has no " + name);
             return isNull(value) ? 0 : value;
         };
-        rows.push_back({std::string(cells[*id]), std::nullopt, table.place().line,
+        rows.push_back({std::string(cells[*id]), std::nullopt, table.line(),
                         std::string(label ? withoutTextMark(cells[*label]) : "")});
         if (axes[0])
             rows.back().position = Position{coordinate(0), coordinate(1), coordinate(2)};
@@ -126,33 +130,31 @@ Nodes readNodeTable(const TableSource& source, const DataSettings& settings, Nam
     return numberNodes(source.path, rows, std::move(kept));
 }
 
-std::vector<LinkRow> readLinkTable(const TableSource& source, const DataSettings& settings) {
+LinkList readLinkTable(const TableSource& source, const DataSettings& settings) {
     DelimitedTable table(source, settings, linkSenderHeadings());
     if (table.width() < 2)
         throw InputError(table.start(), "a link table needs the columns from, to and perhaps a delivery probability");
     const std::size_t from = table.find(linkSenderHeadings()).value_or(0);
     const std::size_t to = table.find(receiverHeadings).value_or(1);
+    if (from == to)
+        throw InputError(table.start(), "there is no telling which columns hold the nodes; head them 'from' and 'to'");
     auto delivery = table.find(deliveryHeadings);
     if (!delivery && table.width() == 3)
         delivery = 3 - from - to;
     if (!delivery && table.width() > 3)
         throw InputError(table.start(),
                          "there is no telling which column is the delivery probability; head it 'delivery'");
-    std::vector<LinkRow> links;
+    const bool inPercent = delivery && !table.header().empty() && nameAndUnit(table.header()[*delivery]).second == "%";
+    LinkList links(source.path);
     table.forEachRow(
         [&](const Cells& cells) {
-            if (cells[from].empty() || cells[to].empty())
-                table.fail("a link needs two nodes");
             std::string_view cell = delivery ? cells[*delivery] : "1";
-            const double whole = cell.ends_with('%') ? 100 : 1;
+            const double whole = cell.ends_with('%') || inPercent ? 100 : 1;
             const Value chance =
                 table.number(trimmed(cell.substr(0, cell.find('%'))), "the delivery probability") / whole;
             if (chance < 0 || chance > 1)
                 table.fail(fmt::format("the delivery probability should be from 0 to 1, but is {}", inQuotes(cell)));
-            if (links.size() == limits::links)
-                table.fail(fmt::format("there are over {} links", limits::links));
-            links.push_back({std::string(cells[from]), std::string(cells[to]),
-                             isNull(chance) ? 0 : static_cast<float>(chance), table.place().line});
+            links.add(cells[from], cells[to], isNull(chance) ? 0 : static_cast<float>(chance), table.line());
         },
         true);
     return links;
@@ -194,32 +196,6 @@ std::string linkTableText(const Nodes& nodes, const Links& links) {
         }
     }
     return csv.take();
-}
-
-std::vector<NodeRow> nodesNamedIn(const std::vector<LinkRow>& links) {
-    std::vector<NodeRow> nodes;
-    std::unordered_set<std::string> seen;
-    for (const LinkRow& link : links) {
-        for (const std::string* name : {&link.from, &link.to}) {
-            if (seen.insert(nodeKey(*name)).second)
-                nodes.push_back({*name, std::nullopt, link.line});
-        }
-    }
-    return nodes;
-}
-
-Links resolveLinks(const std::vector<LinkRow>& rows, const Nodes& nodes, std::size_t& unknown) {
-    const NodeFinder find(nodes);
-    std::vector<DirectedLink> links;
-    for (const LinkRow& row : rows) {
-        const auto from = find(row.from);
-        const auto to = find(row.to);
-        if (row.delivery > 0 && (!from || !to))
-            ++unknown;
-        else if (row.delivery > 0 && *from != *to)
-            links.push_back({*from, {*to, row.delivery}});
-    }
-    return {nodes.size(), links};
 }
 
 } // namespace motelens

@@ -1,24 +1,11 @@
 #pragma once
 
-#include "io/table.h"
-#include "model/topology.h"
+#include "io/link_list.h"
 
 namespace motelens {
 
-/// A node as a file gives it: by a number, or by a name.
-struct NodeRow {
-    std::string name;
-    std::optional<Position> position;
-    std::size_t line = 0;
-    std::string label;
-};
-
-struct LinkRow {
-    std::string from;
-    std::string to;
-    float delivery = 1;
-    std::size_t line = 0;
-};
+/// Throws InputError if it is farther out than any network reaches.
+void checkPosition(const Position& position, const Place& place);
 
 /// Sorts nodes by id. Those whose names are not numbers are numbered in the file's order, and keep their names as
 /// labels. Each attribute has a value for each row.
@@ -32,17 +19,11 @@ const Names& linkSenderHeadings();
 
 /// Reads from, to, and perhaps a delivery probability. A row whose probability is missing or zero names two nodes but
 /// no link.
-std::vector<LinkRow> readLinkTable(const TableSource& source, const DataSettings& settings);
+LinkList readLinkTable(const TableSource& source, const DataSettings& settings);
 
 /// The nodes as a table that `readNodeTable` reads back.
 std::string nodeTableText(const Nodes& nodes);
 /// The usable links as a table, by node id.
 std::string linkTableText(const Nodes& nodes, const Links& links);
-
-/// The nodes that the links name, in order of first mention.
-std::vector<NodeRow> nodesNamedIn(const std::vector<LinkRow>& links);
-
-/// Links that name a node which is not there are left out and counted.
-Links resolveLinks(const std::vector<LinkRow>& rows, const Nodes& nodes, std::size_t& unknown);
 
 } // namespace motelens

@@ -80,13 +80,13 @@ QJsonObject lifeJson(const LifeStudy& study, const Topology& topology) {
             {"casualties", casualties}};
 }
 
-void writeNodes(const std::string& path, const Simulation& simulation) {
+void writeNodes(std::list<CsvWriter>& files, const std::string& path, const Simulation& simulation) {
     const Topology& topology = simulation.setup().topology();
     const Nodes& nodes = topology.nodes;
     const std::vector<NodeIndex> critical = simulation.connectivity().singlePointsOfFailure(topology.sink);
     Names headings{"id",    "x", "y",      "parent",  "depth",     "tx",           "rx",       "energy_j",
                    "alive", "z", "missed", "dropped", "battery_j", "memory_bytes", "critical", "label"};
-    CsvWriter file(path, headings);
+    CsvWriter& file = files.emplace_back(path, headings);
     for (const NodeIndex node : nodes.indices()) {
         CsvText& csv = file.row();
         const auto [alive, status, counters, energy, batteryLeft] = reportOn(simulation.world(), node);
@@ -100,14 +100,12 @@ void writeNodes(const std::string& path, const Simulation& simulation) {
             .text(nodes.labels.empty() ? "" : nodes.labels[node])
             .endRow();
     }
-    file.commit();
 }
 
-void writePartialRows(const std::string& path, const Audit& audit) {
-    CsvWriter csv(path, Names{"row", "epoch", "inputs", "of_inputs"});
+void writePartialRows(std::list<CsvWriter>& files, const std::string& path, const Audit& audit) {
+    CsvWriter& csv = files.emplace_back(path, Names{"row", "epoch", "inputs", "of_inputs"});
     for (const PartialRow& row : audit.partialRows())
         csv.row().number(row.row + 1).number(row.epoch.number()).number(row.inputs).number(row.ofInputs).endRow();
-    csv.commit();
 }
 
 } // namespace
@@ -197,8 +195,11 @@ void exportNetwork(const std::string& path, const Topology& topology) {
         throw InputError({path}, "a network is exported as .csv or .graphml");
     Nodes nodes = topology.nodes;
     nodes.placed = true;
-    writeFile(path, nodeTableText(nodes));
+    OutputFile file(path);
+    file.write(nodeTableText(nodes));
+    file.flush();
     writeFile(path.substr(0, path.size() - 4) + "-links.csv", linkTableText(nodes, topology.links));
+    file.commit();
 }
 
 void writeResultFiles(const std::string& folder, const Simulation& simulation, Results& results,
@@ -232,18 +233,25 @@ void writeResultFiles(const std::string& folder, const Simulation& simulation, R
         }
         written += answer.rowCount();
     }
+    const auto hasPartialRows = [&](std::size_t place) {
+        return place < stages.size() && results.stages()[stages[place]].answer.plan().closesEpochs();
+    };
+    for (std::size_t place = 0; place < stages.size(); ++place) {
+        if (hasPartialRows(place))
+            writePartialRows(files, pathOf("partial", place), results.stages()[stages[place]].audit);
+    }
+    writeNodes(files, folder + "/nodes.csv", simulation);
+    Summary summary = summarise(simulation, results);
+    summary.life = life;
+    // None replaces an earlier run's file until the disk has taken them all.
+    std::ranges::for_each(files, &CsvWriter::flush);
+    writeFile(folder + "/summary.json", summaryJson(summary));
     std::ranges::for_each(files, &CsvWriter::commit);
     // Files left by an earlier run would seem to belong to this one.
     for (std::size_t place = 0; place < stages.size() || QFile::remove(qt(pathOf("results", place))); ++place) {
-        if (place < stages.size() && results.stages()[stages[place]].answer.plan().closesEpochs())
-            writePartialRows(pathOf("partial", place), results.stages()[stages[place]].audit);
-        else
+        if (!hasPartialRows(place))
             QFile::remove(qt(pathOf("partial", place)));
     }
-    writeNodes(folder + "/nodes.csv", simulation);
-    Summary summary = summarise(simulation, results);
-    summary.life = life;
-    writeFile(folder + "/summary.json", summaryJson(summary));
 }
 
 } // namespace motelens

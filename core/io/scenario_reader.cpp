@@ -125,10 +125,10 @@ private:
     }
 
     /// Where a string's first character is, so that a fault in the query can be placed in the file.
-    Place insideString(Place place) const {
-        std::string_view line = text_;
-        for (std::size_t skipped = 1; skipped < place.line; ++skipped)
-            line.remove_prefix(line.find('\n') + 1);
+    Place insideString(Place place) {
+        while (lineStarts_.size() < place.line)
+            lineStarts_.push_back(text_.find('\n', lineStarts_.back()) + 1);
+        std::string_view line = text_.substr(lineStarts_.at(place.line - 1));
         line = trimmed(line.substr(0, line.find('\n')));
         if (line.ends_with("\"\"\"") != line.ends_with("'''") && trimmed(line.substr(line.find('=') + 1)).size() == 3)
             return {source_, place.line + 1, 1};
@@ -199,7 +199,10 @@ private:
 
     void eachEntry(const std::string& section, const toml::node& node,
                    void (Applier::*take)(const std::string&, const toml::node&)) {
-        for (const auto& [name, value] : inFileOrder(requireTable(section, node))) {
+        constexpr std::size_t mostEntries = 2000;
+        if (requireTable(section, node).size() > mostEntries)
+            fail(node, fmt::format("there are over {} {}", mostEntries, section));
+        for (const auto& [name, value] : inFileOrder(*node.as_table())) {
             scenario_.places[fmt::format("{}.{}", section, name)] = placeOf(*value);
             (this->*take)(name, *value);
         }
@@ -248,6 +251,7 @@ private:
     std::string source_;
     /// Empty for a `--set`, which has no lines to point at.
     std::string_view text_;
+    std::vector<std::size_t> lineStarts_{0};
 };
 
 void applyOverride(Scenario& scenario, const std::string& assignment) {

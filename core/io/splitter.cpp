@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <csv.h>
 #include <fmt/format.h>
+#include <optional>
 #include <utility>
 
 namespace motelens {
@@ -21,12 +22,16 @@ Splitter::~Splitter() {
 }
 
 bool Splitter::feed(std::string_view piece) {
+    std::optional<std::string_view::iterator> feedAt;
     while (!piece.empty() && wanted_) {
         if (std::exchange(afterReturn_, false) && piece.front() == '\n') {
             piece.remove_prefix(1);
             continue;
         }
-        const auto end = std::ranges::find_if(piece, [](char c) { return c == '\n' || c == '\r'; });
+        if (!feedAt || *feedAt < piece.begin())
+            feedAt = piece.begin() + std::min(piece.find('\n'), piece.size());
+        const std::string_view upToFeed(piece.begin(), *feedAt);
+        const auto end = piece.begin() + std::min(upToFeed.find('\r'), upToFeed.size());
         partLine_.append(piece.begin(), end);
         if (rowBytes_ + partLine_.size() > limits::lineBytes)
             throw InputError({path_, rowEnded_ ? line_ + 1 : rowLine_},
@@ -50,6 +55,19 @@ void Splitter::finish() {
         throw InputError({path_, rowLine_}, "a quote is opened here and never closed");
 }
 
+/// Nearly all lines have no quotes, and are cut where they lie, which is much quicker than the parser.
+void Splitter::takeUnquoted(std::string_view line) {
+    const auto delimiter = static_cast<char>(csv_get_delim(parser_.get()));
+    cells_.clear();
+    for (std::size_t start = 0, end = 0; end < line.size(); start = end + 1) {
+        end = std::min(line.find(delimiter, start), line.size());
+        const std::string_view cell = trimmed({line.data() + start, end - start});
+        cells_.emplace_back(cell.data(), cell.size());
+    }
+    if (!std::ranges::all_of(cells_, &std::string_view::empty))
+        wanted_ = take_(cells_, rowLine_);
+}
+
 void Splitter::feedLine(std::string_view line) {
     ++line_;
     if (rowEnded_) {
@@ -57,6 +75,8 @@ void Splitter::feedLine(std::string_view line) {
         if (trimmed(line).empty() || line.front() == '#')
             return;
         rowLine_ = line_;
+        if (line.find('"') == line.npos)
+            return takeUnquoted(line);
         text_.clear();
         ends_.clear();
     }

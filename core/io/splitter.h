@@ -30,6 +30,7 @@ public:
 
 private:
     void feedLine(std::string_view line);
+    void takeUnquoted(std::string_view line);
 
     std::string path_;
     Take take_;

@@ -13,11 +13,10 @@ namespace motelens {
 namespace {
 
 constexpr std::size_t sampleRows = 200;
+constexpr std::size_t titleRows = 20;
+/// More than a spreadsheet has. Few may be attributes, but a trace may have a column for each node.
+constexpr std::size_t mostColumns = 20'000;
 using SampleRows = std::vector<std::pair<Names, std::size_t>>;
-
-bool isValue(std::string_view cell) {
-    return NumberReader().read(cell) || NumberReader(DecimalMark::Comma).read(cell) || ClockReader().read(cell);
-}
 
 std::size_t filled(const Names& cells) {
     return cells.size() - static_cast<std::size_t>(std::ranges::count(cells, ""));
@@ -54,6 +53,15 @@ bool isUnits(const Cells& cells) {
     return isMissing(cells.front()) && std::ranges::none_of(cells, isValue);
 }
 
+/// Whether the row is like time,1,2,3: words that stand over values, and then ids.
+bool isHeaderOfIds(const Names& row, const Names& below) {
+    const auto ids = std::ranges::find_if(row, isValue);
+    const auto isId = [](const std::string& cell) { return cell.find_first_not_of("0123456789") == cell.npos; };
+    return ids != row.begin() && ids != row.end() && ids - row.begin() <= std::ssize(below) &&
+           std::all_of(below.begin(), below.begin() + (ids - row.begin()), isValue) &&
+           std::all_of(ids, row.end(), [&](const std::string& cell) { return isId(cell) || !isValue(cell); });
+}
+
 Names words(const Names& cells) {
     Names result;
     for (const QString& word : qt(fmt::format("{}", fmt::join(cells, " "))).simplified().split(' '))
@@ -63,19 +71,33 @@ Names words(const Names& cells) {
 
 } // namespace
 
-std::pair<std::string, std::string> nameAndUnit(std::string_view heading) {
+std::string_view withoutUnit(std::string_view heading) {
     const std::size_t open = heading.find_first_of("([");
     const bool hasUnit = open != heading.npos && open > 0 && (heading.back() == ')' || heading.back() == ']');
-    std::string name(trimmed(hasUnit ? heading.substr(0, open) : heading));
+    return trimmed(hasUnit ? heading.substr(0, open) : heading);
+}
+
+std::pair<std::string, std::string> nameAndUnit(std::string_view heading) {
+    std::string name(withoutUnit(heading));
+    const std::string_view unit = trimmed(trimmed(heading).substr(name.size()));
     std::ranges::replace_if(
         name, [](char c) { return c == ' ' || c == '-' || c == '\n' || c == '"'; }, '_');
-    return {name, std::string(hasUnit ? heading.substr(open + 1, heading.size() - open - 2) : "")};
+    return {name, std::string(unit.empty() ? "" : unit.substr(1, unit.size() - 2))};
 }
 
 bool isHeading(std::string_view heading, const Names& headings) {
     std::string key = lowered(nameAndUnit(heading).first);
-    std::erase_if(key, [](char c) { return c == '_' || c == '#' || c == '.'; });
+    std::erase_if(key, [](char c) { return c == '_' || c == '#' || c == '.' || c == '/'; });
     return std::ranges::count(headings, key) > 0;
+}
+
+std::optional<std::size_t> findHeading(const Names& header, const Names& headings) {
+    for (const std::string& wanted : headings) {
+        const auto found = std::ranges::find_if(header, [&](const auto& each) { return isHeading(each, {wanted}); });
+        if (found != header.end())
+            return static_cast<std::size_t>(found - header.begin());
+    }
+    return std::nullopt;
 }
 
 std::optional<TableSource> TableSource::of(const Scenario& scenario, const std::string& fileKey,
@@ -107,15 +129,19 @@ void TableSource::read(const std::function<bool(std::string_view)>& take) const 
         start += pieceBytes;
 }
 
-DelimitedTable::DelimitedTable(TableSource source, const DataSettings& settings, const Names& keyHeadings)
+DelimitedTable::DelimitedTable(TableSource source, const DataSettings& settings, const Names& keyHeadings,
+                               Headings headings)
     : source_(std::move(source)), numbers_(settings.decimal), clocks_(settings.dates) {
     std::string text;
     source_.read([&](std::string_view piece) {
         text += piece;
         return text.size() < limits::lineBytes / 2;
     });
-    if (text.find('\0') != text.npos)
-        throw InputError({path()}, "this is not a text file; save the table as CSV");
+    if (const std::size_t zero = text.find('\0'); zero != text.npos) {
+        const auto lines = static_cast<std::size_t>(std::ranges::count(std::string_view(text).substr(0, zero), '\n'));
+        throw InputError({path(), source_.linesBefore + lines + 1},
+                         "there is a zero byte here, so the file is damaged or not text; save the table as CSV");
+    }
     if (text.size() < limits::lineBytes / 2)
         text += '\n';
     // A header is often written as a comment.
@@ -134,18 +160,27 @@ DelimitedTable::DelimitedTable(TableSource source, const DataSettings& settings,
             rows = std::move(candidate);
         }
     }
-    findHeader(rows, keyHeadings);
+    findHeader(rows, keyHeadings, headings);
     for (const Names& row : sample_) {
         for (const std::string& cell : row) {
             numbers_.study(cell);
             clocks_.study(cell);
         }
     }
-    if (numbers_.hasGuessed() || clocks_.ambiguousCell())
+    if (numbers_.ambiguousCell() || clocks_.ambiguousCell())
         settleAmbiguity();
 }
 
-void DelimitedTable::findHeader(const SampleRows& rows, const Names& keyHeadings) {
+void DelimitedTable::findHeader(const SampleRows& rows, const Names& keyHeadings, Headings headings) {
+    const auto widthOf = [this](const Names& cells) { return delimiter_ == ' ' ? filled(cells) : cells.size(); };
+    const auto countWidths = [&](SampleRows::const_iterator from) {
+        std::map<std::size_t, std::size_t> widths;
+        std::for_each(from, rows.end(), [&](const auto& row) { ++widths[widthOf(row.first)]; });
+        return widths;
+    };
+    const auto commonest = [](const auto& widths) {
+        return std::ranges::max_element(widths, {}, [](auto& each) { return each.second; })->first;
+    };
     const auto isData = [](const auto& row) {
         const auto values = static_cast<std::size_t>(std::ranges::count_if(row.first, isValue));
         return filled(row.first) > 1 && values > 0 && 3 * values >= filled(row.first);
@@ -154,12 +189,21 @@ void DelimitedTable::findHeader(const SampleRows& rows, const Names& keyHeadings
         const auto isKey = [&](const std::string& cell) { return isHeading(cell, keyHeadings); };
         return filled(row.first) > 1 ? std::ranges::any_of(row.first, isKey) : false;
     };
-    // Rows of a title may hold a date or a number too, so the last header among the first rows wins over them.
+    // Rows of a title may hold a date, a number or a key too, so the row most like a header wins over them.
     auto first = std::ranges::find_if(rows, isData);
-    const auto top = std::span(rows).first(std::min<std::size_t>(rows.size(), 20));
-    const auto keyed = std::ranges::max_element(
-        top, {}, [&](const auto& row) { return hasKey(row) && !isData(row) ? filled(row.first) : 0; });
-    if (keyed != top.end() && hasKey(*keyed) && !isData(*keyed))
+    const auto top = std::span(rows).first(std::min(rows.size(), titleRows));
+    const std::size_t usualWidth = rows.empty() ? 0 : commonest(countWidths(rows.begin()));
+    const auto keyed = std::ranges::max_element(top, {}, [&](const auto& row) {
+        return std::tuple(hasKey(row) && !isData(row), filled(row.first) == usualWidth, filled(row.first));
+    });
+    const auto numbered =
+        headings == Headings::Words ? top.end() : std::ranges::adjacent_find(top, [&](auto& row, auto& below) {
+            return filled(row.first) + 1 >= usualWidth && isHeaderOfIds(row.first, below.first);
+        });
+    const bool isKeyed = keyed != top.end() && hasKey(*keyed) && !isData(*keyed);
+    if (numbered != top.end() && (!isKeyed || filled(keyed->first) + 1 < usualWidth))
+        first = rows.begin() + (numbered - top.begin()) + 1;
+    else if (isKeyed)
         first = rows.begin() + (keyed - top.begin()) + 1;
     else if (first == rows.end())
         first = rows.begin();
@@ -170,14 +214,10 @@ void DelimitedTable::findHeader(const SampleRows& rows, const Names& keyHeadings
     }
     firstLine_ = first->second;
 
-    std::map<std::size_t, std::size_t> widths;
-    for (auto row = first; row != rows.end(); ++row) {
-        ++widths[delimiter_ == ' ' ? filled(row->first) : row->first.size()];
-        sample_.push_back(row->first);
-    }
+    std::transform(first, rows.end(), std::back_inserter(sample_), [](const auto& row) { return row.first; });
     // With spaces between cells a missing value shortens its row, so the fullest row shows the width.
-    width_ = delimiter_ == ' ' ? widths.rbegin()->first
-                               : std::ranges::max_element(widths, {}, [](auto& w) { return w.second; })->first;
+    const auto widths = countWidths(first);
+    width_ = delimiter_ == ' ' ? widths.rbegin()->first : commonest(widths);
     if (first != rows.begin()) {
         Names header = (first - 1)->first;
         if (delimiter_ == ' ' || header.size() == 1)
@@ -188,8 +228,8 @@ void DelimitedTable::findHeader(const SampleRows& rows, const Names& keyHeadings
             width_ = header_.size();
         }
     }
-    if (width_ > limits::columns)
-        throw InputError(start(), fmt::format("the table has over {} columns", limits::columns));
+    if (width_ > mostColumns)
+        throw InputError(start(), fmt::format("the table has over {} columns", mostColumns));
 }
 
 void DelimitedTable::scan(const Splitter::Take& take) const {
@@ -201,37 +241,38 @@ void DelimitedTable::scan(const Splitter::Take& take) const {
 
 /// Reads the whole file for a cell that shows how the doubtful ones are meant.
 void DelimitedTable::settleAmbiguity() {
-    Place doubt;
+    std::size_t numberLine = 0;
+    std::size_t dateLine = 0;
+    std::string number;
     scan([&](const Cells& cells, std::size_t line) {
         for (const std::string_view cell : cells) {
             numbers_.study(cell);
             clocks_.study(cell);
-            const std::string* doubtful = numbers_.ambiguousCell() ? numbers_.ambiguousCell() : clocks_.ambiguousCell();
-            if (doubt.line == 0 && doubtful && *doubtful == cell)
-                doubt = {path(), line};
+            if (const std::string* doubtful = numbers_.ambiguousCell();
+                doubtful && *doubtful == cell && number != cell) {
+                number = cell;
+                numberLine = line;
+            }
+            if (dateLine == 0 && clocks_.ambiguousCell() && *clocks_.ambiguousCell() == cell)
+                dateLine = line;
         }
-        return numbers_.hasGuessed() || clocks_.ambiguousCell();
+        return numbers_.ambiguousCell() || clocks_.ambiguousCell();
     });
-    if (const std::string* cell = numbers_.ambiguousCell())
-        throw InputError(doubt, fmt::format("the comma in {} may mark decimals or thousands; set data.decimal to "
-                                            "\"comma\" or \"point\"",
-                                            inQuotes(*cell)));
-    if (const std::string* cell = clocks_.ambiguousCell())
-        throw InputError(doubt, fmt::format("the date {} may have its day or its month first; set data.dates to "
-                                            "\"day-first\" or \"month-first\"",
-                                            inQuotes(*cell)));
-    if (numbers_.hasGuessed())
+    if (const std::string* cell = numbers_.ambiguousCell()) {
+        // Spreadsheets put semicolons between cells where the decimal mark is a comma.
+        const bool comma = cell->find(',') != cell->npos;
+        if (comma || delimiter_ == ';')
+            throw InputError({path(), numberLine},
+                             fmt::format("the {} in {} may mark decimals or thousands; set data.decimal to \"comma\" "
+                                         "or \"point\"",
+                                         comma ? "comma" : "point", inQuotes(*cell)));
         numbers_ = NumberReader(DecimalMark::Point);
-}
-
-std::optional<std::size_t> DelimitedTable::find(const Names& headings) const {
-    for (const std::string& wanted : headings) {
-        const auto found =
-            std::ranges::find_if(header_, [&](const std::string& each) { return isHeading(each, {wanted}); });
-        if (found != header_.end())
-            return static_cast<std::size_t>(found - header_.begin());
     }
-    return std::nullopt;
+    if (const std::string* cell = clocks_.ambiguousCell())
+        throw InputError({path(), dateLine},
+                         fmt::format("the date {} may have its day or its month first; set data.dates to "
+                                     "\"day-first\" or \"month-first\"",
+                                     inQuotes(*cell)));
 }
 
 void DelimitedTable::fit(Cells& cells, bool padShortRows) const {
@@ -269,7 +310,7 @@ std::optional<Value> DelimitedTable::tryNumber(std::string_view cell) {
         return null;
     if (!numbers_.knowsMark()) {
         numbers_.study(cell);
-        if (numbers_.hasGuessed())
+        if (numbers_.ambiguousCell())
             settleAmbiguity();
     }
     return numbers_.read(cell);

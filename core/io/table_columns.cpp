@@ -1,5 +1,7 @@
 #include "io/table_columns.h"
 
+#include "model/input_limits.h"
+
 #include <fmt/format.h>
 
 namespace motelens {
@@ -11,9 +13,7 @@ const Names& nodeHeadings() {
 }
 
 std::optional<NodeId> asNodeId(std::string_view cell) {
-    auto number = NumberReader().read(cell);
-    if (!number)
-        number = NumberReader(DecimalMark::Comma).read(cell);
+    const auto number = anyNumber(cell);
     if (!number || *number < 0 || *number >= raw(noNode) || *number != std::floor(*number))
         return std::nullopt;
     return NodeId{static_cast<std::uint32_t>(*number)};
@@ -22,6 +22,15 @@ std::optional<NodeId> asNodeId(std::string_view cell) {
 std::string nodeKey(std::string_view cell) {
     const auto id = asNodeId(cell);
     return id ? std::to_string(raw(*id)) : lowered(cell);
+}
+
+std::uint32_t NodeRoll::enter(std::string_view name, std::size_t line) {
+    const auto [place, isNew] = places_.try_emplace(nodeKey(name), static_cast<std::uint32_t>(rows_.size()));
+    if (isNew && rows_.size() == limits::nodes)
+        throw InputError({path_, line}, fmt::format("there are over {} nodes", limits::nodes));
+    if (isNew)
+        rows_.push_back({std::string(name), std::nullopt, line});
+    return place->second;
 }
 
 NodeFinder::NodeFinder(const Nodes& nodes) : nodes_(nodes) {
@@ -47,6 +56,8 @@ void AttributeColumns::add(const DelimitedTable& table, std::size_t index, std::
         return;
     if (std::ranges::any_of(attributes_, [&name = name](const Attribute& each) { return sameName(each.name, name); }))
         throw InputError(table.start(), fmt::format("two columns are named {}", inQuotes(name)));
+    if (attributes_.size() == limits::columns)
+        throw InputError(table.start(), fmt::format("there are over {} columns of attributes", limits::columns));
     attributes_.push_back({index, std::move(name), std::move(unit)});
 }
 

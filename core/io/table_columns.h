@@ -17,6 +17,30 @@ std::optional<NodeId> asNodeId(std::string_view cell);
 /// The same for every spelling of one node's id or name.
 std::string nodeKey(std::string_view cell);
 
+/// A node as a file gives it: by a number, or by a name.
+struct NodeRow {
+    std::string name;
+    std::optional<Position> position;
+    std::size_t line = 0;
+    std::string label;
+};
+
+/// The nodes that a file mentions, in order of first mention.
+class NodeRoll {
+public:
+    explicit NodeRoll(std::string path) : path_(std::move(path)) {}
+
+    /// The node's place in the roll. Throws InputError past the limit on nodes.
+    std::uint32_t enter(std::string_view name, std::size_t line);
+    bool contains(std::string_view name) const { return places_.contains(nodeKey(name)); }
+    const std::vector<NodeRow>& rows() const { return rows_; }
+
+private:
+    std::string path_;
+    std::vector<NodeRow> rows_;
+    std::unordered_map<std::string, std::uint32_t> places_;
+};
+
 /// Finds a node by what a table calls it: its id, or its label.
 class NodeFinder {
 public:

@@ -2,6 +2,8 @@
 
 #include "model/settings.h"
 
+#include <QByteArray>
+
 #include <algorithm>
 #include <fmt/format.h>
 #include <toml++/toml.h>
@@ -110,9 +112,8 @@ TomlText::TomlText(std::string text) : text_(std::move(text)), windowsLines_(tex
 }
 
 void TomlText::splice(std::size_t begin, std::size_t end, std::string replacement) {
-    for (std::size_t at = replacement.find('\n'); windowsLines_ && at != replacement.npos;
-         at = replacement.find('\n', at + 2))
-        replacement.insert(at, 1, '\r');
+    if (windowsLines_)
+        replacement = QByteArray::fromStdString(replacement).replace('\n', "\r\n").toStdString();
     text_.replace(begin, end - begin, replacement);
 }
 

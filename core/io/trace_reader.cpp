@@ -1,60 +1,36 @@
 #include "io/trace_reader.h"
 
-#include "io/table_columns.h"
+#include "io/trace_clock.h"
+#include "io/trace_layout.h"
 #include "model/input_limits.h"
 
 #include <fmt/format.h>
-#include <unordered_set>
-#include <utility>
 
 namespace motelens {
 namespace {
 
-const Names intelLabColumns{"date", "time", "epoch", "id", "temperature", "humidity", "light", "voltage"};
-const Names epochHeadings{"epoch", "ts", "reading", "sequence", "seq", "seqno", "sample", "round"};
-const Names clockHeadings{"date", "time", "timestamp", "datetime", "clock"};
-
-bool looksLikeIntelLab(const DelimitedTable& table) {
-    const Names& row = table.sample().front();
-    return table.header().empty() && table.width() <= intelLabColumns.size() && row.size() >= 3 &&
-           row[0].size() == 10 && ClockReader().read(row[0]) && ClockReader().read(row[1]);
-}
-
 class TraceReader {
 public:
     TraceReader(const Scenario& scenario, const TableSource& source, const Nodes& nodes)
-        : scenario_(scenario), table_(source, scenario.data, nodeHeadings()), find_(nodes),
-          names_(traceColumnNames(table_, scenario.data)) {
-        if (names_.empty())
-            throw InputError(table_.start(),
-                             "the table has no header; add one, such as epoch,id,temperature, or name the "
-                             "columns in data.columns");
-        if (names_ == intelLabColumns || (table_.header().empty() && names_.size() > table_.width()))
-            table_.widen(names_.size());
-        if (names_.size() != table_.width())
-            scenario.reject("data.columns", fmt::format("data.columns has {} names, but {} has {} columns",
-                                                        names_.size(), source.path, table_.width()));
-        assignColumns();
+        : scenario_(scenario), table_(traceTable(source, scenario.data)), find_(nodes),
+          layout_(table_, scenario.data.columns, nodes) {
+        checkLayout();
+        for (const std::size_t index : layout_.attributes)
+            attributes_.add(table_, index, layout_.names[index]);
+        gatherNodeColumns();
     }
 
-    std::vector<NodeRow> nodesNamed() {
-        std::vector<NodeRow> nodes;
-        std::unordered_set<std::string> seen;
-        table_.forEachRow(
-            [&](const Cells& cells) {
-                if (!isMissing(cells[node_]) && seen.insert(nodeKey(cells[node_])).second)
-                    nodes.push_back({std::string(cells[node_]), std::nullopt, table_.place().line});
-            },
-            names_ == intelLabColumns);
-        return nodes;
+    TraceOutline outline() {
+        roll_.emplace(table_.path());
+        readRows();
+        return {roll_->rows(), layout_.epoch ? std::nullopt : fittingPeriod(trace_.nodes, clocks_), !layout_.node};
     }
 
     Trace read() {
-        table_.forEachRow([this](const Cells& cells) { take(cells); }, names_ == intelLabColumns);
-        if (trace_.nodes.empty())
-            throw InputError({table_.path()}, trace_.report.unknownNode > 0
-                                                  ? "none of its rows is from a node of the network; check the node ids"
-                                                  : "none of its rows has both a node and an epoch");
+        readRows();
+        if (!layout_.epoch)
+            checkPeriod();
+        trace_.report.columnsLeftOut = layout_.leftOut;
         for (auto& attribute : attributes_.finish(trace_.report.columnsLeftOut))
             trace_.attributes.push_back({attribute.name, attribute.unit, std::move(attribute.values)});
         arrange(trace_, clocks_, scenario_.period);
@@ -62,128 +38,171 @@ public:
     }
 
 private:
-    std::optional<std::size_t> column(const Names& headings) const {
-        for (const std::string& heading : headings) {
-            const auto found =
-                std::ranges::find_if(names_, [&](const std::string& name) { return isHeading(name, {heading}); });
-            if (found != names_.end())
-                return static_cast<std::size_t>(found - names_.begin());
-        }
-        return std::nullopt;
-    }
+    /// A node's columns, by attribute.
+    struct NodeColumns {
+        std::string node;
+        std::map<std::size_t, std::size_t> columns;
+    };
 
-    /// Whether the column's first value is written as a date or time, and not as a number.
-    bool holdsClock(std::size_t index) const {
-        for (const Names& row : table_.sample()) {
-            if (index < row.size() && !isMissing(row[index]))
-                return ClockReader().read(row[index]) && !NumberReader().read(row[index]);
-        }
-        return false;
-    }
-
-    void assignColumns() {
-        const auto node = column(nodeHeadings());
-        if (!node)
+    void checkLayout() {
+        const Names& names = layout_.names;
+        const bool starred = !scenario_.data.columns.empty() && scenario_.data.columns.back().ends_with('*');
+        if (starred && table_.header().empty())
+            throw InputError(table_.start(), "the table has no header to say which node each column belongs to");
+        if (names.empty())
             throw InputError(table_.start(),
-                             fmt::format("no column holds the node: of {}, name one 'id'", listed(names_, "and")));
-        node_ = *node;
-        epoch_ = column(epochHeadings);
-        if (epoch_ && holdsClock(*epoch_))
-            clockColumns_.push_back(*std::exchange(epoch_, std::nullopt));
-        // In queries `time` is the epoch, so a column of plain numbers by that name is one too.
-        if (const auto time = column({"time"}); !epoch_ && time && !holdsClock(*time) && !column({"date"}))
-            epoch_ = time;
-        for (std::size_t index = 0; index < names_.size(); ++index) {
-            if (index == node_ || index == epoch_ || std::ranges::count(clockColumns_, index) > 0)
-                continue;
-            if (isHeading(names_[index], clockHeadings) && holdsClock(index))
-                clockColumns_.push_back(index);
-            else if (isHeading(names_[index], clockHeadings) && !epoch_ && clockColumns_.empty())
-                secondsColumn_ = index;
-            else if (isReservedColumnName(nameAndUnit(names_[index]).first))
-                trace_.report.columnsLeftOut.push_back(names_[index]);
-            else
-                attributes_.add(table_, index, names_[index]);
-        }
-        if (clockColumns_.size() > 2 || (clockColumns_.size() == 2 && !column({"date"})))
-            clockColumns_.resize(1);
-        if (!epoch_ && !secondsColumn_ && clockColumns_.empty())
+                             "the table has no header; add one, such as epoch,id,temperature, or name the "
+                             "columns in data.columns");
+        if (table_.header().empty())
+            table_.widen(names.size());
+        if (names.size() != table_.width())
+            scenario_.reject("data.columns", fmt::format("data.columns has {} names, but {} has {} columns",
+                                                         names.size(), table_.path(), table_.width()));
+        if (!layout_.saysWhere())
+            throw InputError(table_.start(),
+                             fmt::format("no column holds the node: of {}, name one 'id'. If there is a column for "
+                                         "each node, say what they hold, as in data.columns = [\"time\", \"light *\"]",
+                                         listed(names, "and")));
+        if (!layout_.saysWhen())
             throw InputError(table_.start(), fmt::format("no column holds the epoch or a time: of {}, name one 'epoch'",
-                                                         listed(names_, "and")));
+                                                         listed(names, "and")));
+    }
+
+    void gatherNodeColumns() {
+        NodeRoll nodes(table_.path());
+        std::map<std::string, std::size_t> places;
+        for (const auto& [index, node, attribute] : layout_.nodeColumns) {
+            const auto [place, isNew] = places.try_emplace(lowered(nameAndUnit(attribute).first), places.size());
+            if (isNew)
+                attributes_.add(table_, place->second, attribute);
+            const std::uint32_t number = nodes.enter(node, 0);
+            if (number == nodeColumns_.size())
+                nodeColumns_.push_back({node});
+            if (!nodeColumns_[number].columns.emplace(place->second, index).second)
+                throw InputError(table_.start(),
+                                 fmt::format("two columns hold {} of node {}", inQuotes(attribute), inQuotes(node)));
+        }
+        ownCells_.resize(places.size());
+    }
+
+    void readRows() {
+        table_.forEachRow([this](const Cells& cells) { take(cells); }, layout_.ragged);
+        if (trace_.nodes.empty())
+            throw InputError({table_.path()}, trace_.report.unknownNode > 0
+                                                  ? "none of its rows is from a node of the network; check the node ids"
+                                                  : "none of its rows has both a node and an epoch");
+        if (!layout_.clocks.empty() && !layout_.hasDates && !layout_.count)
+            countDays(trace_.nodes, clocks_);
+    }
+
+    /// Readings would be set aside if the usual period, which nobody chose for them, were longer than their own.
+    void checkPeriod() const {
+        if (scenario_.places.contains("period") || scenario_.period != Scenario().period)
+            return;
+        if (const auto period = fittingPeriod(trace_.nodes, clocks_); period && *period < scenario_.period / 2)
+            throw InputError(
+                {table_.path()},
+                fmt::format("a node has several readings a second, but an epoch lasts one; set period = {} "
+                            "to keep them all, or period = 1 to keep the first of each second",
+                            period->count()));
     }
 
     /// What a column of plain numbers counts, from its heading's unit or else from its first value.
-    Seconds tickOf(Value first, std::string_view cell) const {
-        const auto [name, unit] = nameAndUnit(names_[*secondsColumn_]);
-        constexpr double leastMilliseconds = 1e11;
-        if (sameName(unit, "days"))
-            return std::chrono::days(1);
-        if (sameName(unit, "ms") || first >= leastMilliseconds)
-            return std::chrono::milliseconds(1);
+    Seconds tickFor(Value first, std::string_view cell) const {
+        const auto [name, unit] = nameAndUnit(layout_.names[*layout_.count]);
+        if (const auto tick = tickOf(unit))
+            return *tick;
         // Spreadsheets count days from 1900, and these are the years from 1995 to 2050.
-        if (unit.empty() && first > 34'700 && first < 54'800)
+        if ((first > 34'700 && first < 54'800) ||
+            (first < leastUnixTime && (!layout_.clocks.empty() || isHeading(name, {"date"}))))
             table_.fail(fmt::format(
                 "{0} may count seconds, or days as a spreadsheet does; head the column '{1} (s)' or '{1} (days)'",
                 inQuotes(cell), name));
-        return Seconds(1);
+        // As Unix time in seconds, any of these would lie thousands of years ahead.
+        return Seconds(first >= 1e17 ? 1e-9 : first >= 1e14 ? 1e-6 : first >= 1e11 ? 1e-3 : 1);
     }
 
     double clockOf(const Cells& cells) {
-        if (secondsColumn_) {
-            const Value stamp = table_.number(cells[*secondsColumn_], names_[*secondsColumn_]);
-            if (!tick_ && !isNull(stamp))
-                tick_ = tickOf(stamp, cells[*secondsColumn_]);
-            return stamp * tick_.value_or(Seconds(1)).count();
-        }
         double clock = 0;
-        for (const std::size_t index : clockColumns_) {
-            const auto part = table_.tryClock(cells[index]);
+        if (layout_.count) {
+            constexpr double latest = 1e12;
+            const std::string& name = layout_.names[*layout_.count];
+            const std::string_view cell = cells[*layout_.count];
+            const Value stamp = table_.number(cell, name);
+            if (!tick_ && !isNull(stamp))
+                tick_ = tickFor(stamp, cell);
+            clock = stamp * tick_.value_or(Seconds(1)).count();
+            if (std::abs(clock) > latest)
+                table_.fail(fmt::format("{} is too large for a time: {}", name, inQuotes(cell)));
+        }
+        for (const std::size_t index : layout_.clocks) {
+            // A date is seldom other than the one above it.
+            auto& [text, part] = lastClocks_.at(index == layout_.clocks.front() ? 0 : 1);
+            if (text != cells[index]) {
+                text = cells[index];
+                part = table_.tryClock(text);
+            }
             if (!part)
-                table_.fail(
-                    fmt::format("{} should be a date or time, but is {}", names_[index], inQuotes(cells[index])));
+                table_.fail(fmt::format("{} should be a date or time, but is {}", layout_.names[index],
+                                        inQuotes(cells[index])));
             clock += *part;
         }
         return clock;
     }
 
+    bool isClocked() const { return layout_.count || !layout_.clocks.empty(); }
+
     void take(const Cells& cells) {
+        const double clock = isClocked() ? clockOf(cells) : null;
+        const Value epoch = layout_.epoch ? table_.number(cells[*layout_.epoch], "the epoch") : clock;
+        if (layout_.epoch && !isNull(epoch) && (epoch != std::floor(epoch) || std::abs(epoch) > limits::epochNumber))
+            table_.fail(fmt::format(
+                "the epoch should be a whole number up to {}, but is {}; call a column of seconds 'timestamp'",
+                limits::epochNumber, inQuotes(cells[*layout_.epoch])));
+        if (layout_.node)
+            return takeReading(cells[*layout_.node], epoch, clock, cells);
+        for (const auto& [node, columns] : nodeColumns_) {
+            std::ranges::fill(ownCells_, std::string_view());
+            for (const auto& [attribute, index] : columns)
+                ownCells_[attribute] = cells[index];
+            if (!std::ranges::all_of(ownCells_, isMissing))
+                takeReading(node, epoch, clock, ownCells_);
+        }
+    }
+
+    void takeReading(std::string_view name, Value epoch, double clock, const Cells& cells) {
         ++trace_.report.rows;
-        const bool clocked = secondsColumn_ || !clockColumns_.empty();
-        const double clock = clocked ? clockOf(cells) : null;
-        const Value epoch = epoch_ ? table_.number(cells[*epoch_], "the epoch") : clock;
-        if (isNull(epoch) || isMissing(cells[node_])) {
+        if (isNull(epoch) || isMissing(name)) {
             ++trace_.report.incomplete;
             return;
         }
-        if (epoch_ && (epoch != std::floor(epoch) || std::abs(epoch) > limits::epochNumber))
-            table_.fail(fmt::format(
-                "the epoch should be a whole number up to {}, but is {}; call a column of seconds 'timestamp'",
-                limits::epochNumber, inQuotes(cells[*epoch_])));
-        const auto node = find_(cells[node_]);
+        const auto node = roll_ ? NodeIndex{roll_->enter(name, table_.line())} : find_(name);
         if (!node) {
-            if (!find_.usesLabels() && !asNodeId(cells[node_]))
-                table_.fail(fmt::format("the node id should be a whole number, but is {}", inQuotes(cells[node_])));
+            if (layout_.node && !find_.usesLabels() && !asNodeId(name))
+                table_.fail(fmt::format("the node id should be a whole number, but is {}", inQuotes(name)));
             ++trace_.report.unknownNode;
             return;
         }
         trace_.nodes.push_back(*node);
-        if (epoch_)
-            trace_.epochs.emplace_back(static_cast<std::int64_t>(epoch));
-        if (clocked)
+        if (isClocked())
             clocks_.push_back(clock);
+        if (roll_)
+            return;
+        if (layout_.epoch)
+            trace_.epochs.emplace_back(static_cast<std::int64_t>(epoch));
         attributes_.read(table_, cells);
     }
 
     const Scenario& scenario_;
     DelimitedTable table_;
     NodeFinder find_;
-    Names names_;
-    std::size_t node_ = 0;
-    std::optional<std::size_t> epoch_;
-    /// A date and a time of day, or one column with both; or else a count of ticks.
-    std::vector<std::size_t> clockColumns_;
-    std::optional<std::size_t> secondsColumn_;
+    TraceLayout layout_;
+    std::vector<NodeColumns> nodeColumns_;
+    Cells ownCells_;
+    /// Set while it is only outlining.
+    std::optional<NodeRoll> roll_;
     std::optional<Seconds> tick_;
+    std::array<std::pair<std::string, std::optional<double>>, 2> lastClocks_{{{"", null}, {"", null}}};
     AttributeColumns attributes_;
     Trace trace_;
     std::vector<double> clocks_;
@@ -191,20 +210,8 @@ private:
 
 } // namespace
 
-Names traceColumnNames(const DelimitedTable& table, const DataSettings& settings) {
-    if (!settings.columns.empty())
-        return settings.columns;
-    return looksLikeIntelLab(table) ? intelLabColumns : table.header();
-}
-
-Names timeHeadings() {
-    Names headings = epochHeadings;
-    headings.insert(headings.end(), clockHeadings.begin(), clockHeadings.end());
-    return headings;
-}
-
-std::vector<NodeRow> nodesInTrace(const TableSource& source, const DataSettings& settings) {
-    return TraceReader({.data = settings, .path = source.path}, source, Nodes()).nodesNamed();
+TraceOutline outlineTrace(const TableSource& source, const DataSettings& settings) {
+    return TraceReader({.data = settings, .path = source.path}, source, Nodes()).outline();
 }
 
 Trace readTrace(const Scenario& scenario, const TableSource& source, const Nodes& nodes) {

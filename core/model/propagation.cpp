@@ -5,6 +5,7 @@
 
 #include <array>
 #include <fmt/format.h>
+#include <utility>
 
 namespace motelens {
 namespace {
@@ -81,19 +82,33 @@ Links propagate(const Scenario& scenario, const Nodes& nodes) {
     const PathLoss pathLoss(scenario);
     const Metres reach = disk ? scenario.radio.range : pathLoss.reach();
     const Vicinity vicinity(nodes.positions, reach);
-    std::vector<DirectedLink> links;
-    for (const NodeIndex from : nodes.indices()) {
-        const auto own = static_cast<std::ptrdiff_t>(links.size());
+    const auto forEachLink = [&](NodeIndex from, auto take) {
         vicinity.forEachWithin(nodes.positions[from], reach, [&](NodeIndex to, Metres apart) {
             if (to == from)
                 return;
             if (const auto link = disk ? Link{to} : pathLoss.link(nodes.ids[from], nodes.ids[to], to, apart))
-                links.push_back({from, *link});
+                take(*link);
         });
-        if (links.size() > limits::links)
-            scenario.reject(
-                disk ? "radio.range" : "radio.power",
-                fmt::format("the network would have over {} links; shorten the radio's reach", limits::links));
+    };
+    const auto countLinks = [&] {
+        std::size_t count = 0;
+        for (const NodeIndex from : nodes.indices()) {
+            forEachLink(from, [&](const Link&) { ++count; });
+            if (count > limits::links)
+                scenario.reject(
+                    disk ? "radio.range" : "radio.power",
+                    fmt::format("the network would have over {} links; shorten the radio's reach", limits::links));
+        }
+        return count;
+    };
+    std::vector<DirectedLink> links;
+    bool counted = false;
+    for (const NodeIndex from : nodes.indices()) {
+        // Once there are many they are counted, so that too many are refused before they fill the memory.
+        if (links.size() > limits::links / 16 && !std::exchange(counted, true))
+            links.reserve(countLinks());
+        const auto own = std::ssize(links);
+        forEachLink(from, [&](const Link& link) { links.push_back({from, link}); });
         std::sort(links.begin() + own, links.end(), [](const auto& a, const auto& b) { return a.link.to < b.link.to; });
     }
     return {nodes.size(), links, !disk};

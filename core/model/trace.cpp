@@ -1,5 +1,7 @@
 #include "model/trace.h"
 
+#include "model/input_limits.h"
+
 #include <algorithm>
 #include <numeric>
 #include <unordered_map>
@@ -98,7 +100,9 @@ void moveStrayRows(Trace& trace, const std::vector<double>& clocks) {
     const auto line = fitEpochLine(trace, clocks);
     for (std::size_t row = 0; line && row < clocks.size(); ++row) {
         if (!isNull(clocks[row]) && !line->agrees(trace.epochs[row], clocks[row])) {
-            trace.epochs[row] = Epoch(std::llround((clocks[row] - line->origin) / line->period));
+            const auto farthest = static_cast<double>(limits::epochNumber);
+            trace.epochs[row] =
+                Epoch(std::llround(std::clamp((clocks[row] - line->origin) / line->period, -farthest, farthest)));
             ++trace.report.moved;
         }
     }

@@ -15,6 +15,7 @@
 
 #include <QAbstractItemModelTester>
 #include <QComboBox>
+#include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QInputDialog>
 #include <QLabel>
@@ -26,6 +27,7 @@
 #include <QSettings>
 #include <QStandardPaths>
 #include <QTabBar>
+#include <QTableWidget>
 #include <QTreeWidget>
 
 using namespace motelens;
@@ -342,13 +344,29 @@ private slots:
 
         user.whenAsked<TraceDialog>([](TraceDialog& dialog) {
             for (const auto& [column, role] : {std::pair(0, "id"), {1, "epoch"}, {2, "wind"}})
-                dialog.findChildren<QComboBox*>().at(column)->setCurrentText(role);
+                dialog.findChild<QTableWidget*>()->findChildren<QComboBox*>().at(column)->setCurrentText(role);
             dialog.accept();
         });
         answer(user, QMessageBox::Discard);
         drop(folder.write("log.txt", "4 0 1.5 0 0\n6 0 2.5 0 0\n4 1 3.5 0 0\n"));
         QCOMPARE(user.canvas.nodes().ids, (PerNode<NodeId>{NodeId{4}, NodeId{6}}));
         QVERIFY(user.shown().setup().deployment->schema().find("wind"));
+
+        bool doubted = false;
+        user.whenAsked<TraceDialog>([&](TraceDialog& dialog) {
+            const auto boxes = dialog.findChildren<QComboBox*>();
+            dialog.findChild<QTableWidget*>()->findChildren<QComboBox*>().at(1)->setCurrentText("rain *");
+            doubted = !dialog.findChild<QDialogButtonBox*>()->button(QDialogButtonBox::Ok)->isEnabled();
+            (*std::ranges::find_if(boxes, [](QComboBox* box) {
+                return box->findText("Comma: 1.234,5") > 0;
+            }))->setCurrentText("Comma: 1.234,5");
+            dialog.accept();
+        });
+        answer(user, QMessageBox::Discard);
+        drop(folder.write("wide.csv", "time;hall;shed\n10:00;1,250;2\n10:05;3;4\n"));
+        QVERIFY(doubted);
+        QCOMPARE(user.scenario().period, Seconds(300));
+        QCOMPARE(user.shown().setup().deployment->trace()->attributes.at(0).values, (Numbers{1.25, 2, 3, 4}));
     }
 
     void aFloorPlanLiesUnderTheNetworkAtScale() {

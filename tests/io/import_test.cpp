@@ -84,6 +84,14 @@ private slots:
             << R"([{"location": "lyon", "nodes": [{"network_address": "a", "x": "1", "y": "2", "z": "0"}, {"network_address": "b", "x": "3", "y": "2"},
             {"network_address": "c", "x": " ", "y": " "}]}])"
             << "2 2";
+        QTest::newRow("graphml with a group")
+            << "<graphml><graph><node id='g'><graph><node id='a'/><node id='b'/><edge source='a' target='b'/></graph>"
+               "</node></graph></graphml>"
+            << "3 2";
+        QTest::newRow("positions with dates") << "id,x,y,date\n1,0,0,2024-05-02\n2,10,0,2024-05-03\n3,20,0,2024-05-03\n"
+                                              << "3 4";
+        QTest::newRow("a column for each node") << "time,1,2,7\n10:00,1,2,3\n10:05,4,5,6\n"
+                                                << "3 6";
         QTest::newRow("trace") << "epoch,mote,light\n0,3,1\n0,8,2\n"
                                << "2 2";
     }
@@ -130,15 +138,38 @@ private slots:
     void otherFilesGetTheListOfKinds() {
         const Folder folder;
         for (const std::string& text :
-             Names{"", "-98\n-97\n", "digraph g { a -> b }", "<html/>", "{\"a\": 1}", std::string("PK\3\4\0\0", 6),
+             Names{"-98\n-97\n", "digraph g { a -> b }", "<html/>", "{\"a\": 1}", std::string("PK\3\4\0\0", 6),
                    "Dear reader,\nthis is a letter about motes.\n"})
             QCONTAINS(errorOf([&] { importFile(folder.write("file", text)); }),
                       "Cooja simulations (.csc), TOSSIM gain files");
+        QCONTAINS(errorOf([&] { importFile(folder.write("file", "\n")); }), "the file is empty");
         QCONTAINS(errorOf([&] { importFile(folder.write("file", "<simconf>\n<simulation>\n</simconf>")); }),
                   "file:3: not valid XML");
         QCONTAINS(errorOf([&] { importFile(folder.write("file", QString("<a>").repeated(5000).toStdString())); }),
                   "nested over 100");
         QCONTAINS(errorOf([&] { importFile(folder.write("file", "\x1f\x8b\x08 and so on")); }), "damaged");
+    }
+
+    void aTraceOfClocksBringsItsPeriod() {
+        const Folder folder;
+        const auto setup = imported(folder.write("t.csv", "when,hall,shed\n10:00,1,2\n10:05,3,4\n"),
+                                    {.data = {.columns = {"time", "light *"}}});
+        QCOMPARE(setup->scenario.period, Seconds(300));
+        QCOMPARE(setup->topology().nodes.labels, (PerNode<std::string>{"hall", "shed"}));
+        QCOMPARE(Outcome(setup).summary.progress.rows, 4U);
+    }
+
+    void xmlPastALimitIsRefused() {
+        const Folder folder;
+        const auto error = [&](const QString& text) {
+            return errorOf([&] { importFile(folder.write("file", text.toStdString())); });
+        };
+        QCONTAINS(error("\n\n<!DOCTYPE a [<!ENTITY b 'c'>]><graphml>&b;</graphml>"),
+                  "file:3: the file declares entities");
+        QCONTAINS(error("<graphml>" + QString("<key/>").repeated(300) + "</graphml>"), "over 250 kinds of data");
+        QCONTAINS(error(qt(cooja("", false)).replace("70", "1e300")), "a coordinate is over the limit");
+        QCONTAINS(error(qt(cooja("UDGM<transmitting_range>1e300</transmitting_range>", false))),
+                  "transmitting_range should be a number from");
     }
 
     void exportsReadBack() {

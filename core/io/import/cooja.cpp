@@ -1,4 +1,5 @@
 #include "io/import/imported.h"
+#include "model/settings.h"
 
 #include <fmt/format.h>
 
@@ -59,14 +60,16 @@ private:
         }
         if (!row.position)
             throw InputError({path_, mote.line}, "the mote has no position");
+        checkPosition(*row.position, {path_, mote.line});
         network_.nodes.push_back(std::move(row));
     }
 
     /// The ratio of reception is that at the edge of the range, and rises to 1 with the square of nearness.
     void readDisk(const XmlElement& medium) {
         const Metres range(numberAt(textOf(medium, "transmitting_range"), "transmitting_range", {path_, medium.line}));
-        if (range <= Metres(0))
-            throw InputError({path_, medium.line}, "transmitting_range should be above 0");
+        const SettingInfo& setting = *std::ranges::find(scenarioSettings(), "radio.range", &SettingInfo::key);
+        if (!setting.accepts(range.count()))
+            throw InputError({path_, medium.line}, "transmitting_range should be " + setting.expectation());
         network_.range = range;
         if (const XmlElement* interference = medium.child("interference_range");
             interference && interference->text != textOf(medium, "transmitting_range"))
@@ -80,21 +83,20 @@ private:
         std::ranges::transform(network_.nodes, std::back_inserter(positions),
                                [](const NodeRow& row) { return *row.position; });
         const Vicinity vicinity(positions, range);
-        auto& links = network_.links.emplace();
+        auto& links = network_.links.emplace(path_);
         for (const NodeIndex from : nodeIndices(positions.size())) {
             vicinity.forEachWithin(positions[from], range, [&](NodeIndex to, Metres apart) {
                 const double delivery = sending * (1 - std::pow(apart.count() / range.count(), 2) * (1 - atEdge));
-                links.push_back(
-                    {network_.nodes[raw(from)].name, network_.nodes[raw(to)].name, static_cast<float>(delivery)});
+                links.add(network_.nodes[raw(from)].name, network_.nodes[raw(to)].name, static_cast<float>(delivery));
             });
         }
     }
 
     void readGraph(const XmlElement& medium) {
-        auto& links = network_.links.emplace();
+        auto& links = network_.links.emplace(path_);
         for (const XmlElement* edge : medium.all("edge")) {
             for (const XmlElement* dest : edge->all("dest"))
-                links.push_back({textOf(*edge, "source"), textOf(*dest, "radio"), ratio(*dest, "ratio"), edge->line});
+                links.add(textOf(*edge, "source"), textOf(*dest, "radio"), ratio(*dest, "ratio"), edge->line);
         }
         network_.notes.emplace_back("left out: each edge's signal strength, quality indicator and delay");
     }

@@ -1,5 +1,6 @@
 #include "io/files.h"
 #include "io/import/imported.h"
+#include "model/input_limits.h"
 
 #include <QXmlStreamWriter>
 
@@ -44,9 +45,14 @@ std::optional<Key> take(std::vector<Key>& keys, const Names& headings) {
 
 void readNodes(Network& network, const std::string& path, const XmlElement& root, Names& leftOut) {
     std::vector<Key> keys = keysFor(root, "node");
+    if (keys.size() > limits::columns)
+        throw InputError({path}, fmt::format("the nodes have over {} kinds of data", limits::columns));
     const std::array axes{take(keys, {"x"}), take(keys, {"y"}), take(keys, {"z"})};
     const auto label = take(keys, {"label"});
-    const std::vector<const XmlElement*> nodes = root.all("node");
+    std::vector<const XmlElement*> nodes = root.all("node");
+    // A group holds its members in a graph of its own.
+    for (std::size_t index = 0; index < nodes.size(); ++index)
+        std::ranges::copy(nodes[index]->all("node"), std::back_inserter(nodes));
     for (const XmlElement* node : nodes) {
         const auto drawn = node->all("Geometry");
         const auto along = [&](std::size_t axis) {
@@ -89,12 +95,11 @@ Network readGraphMl(const std::string& path, const XmlElement& root) {
     const bool directed = root.child("graph") && root.child("graph")->attribute("edgedefault") == "directed";
     for (const XmlElement* edge : root.all("edge")) {
         const std::string chance = delivery ? delivery->valueFor(*edge) : "";
-        const LinkRow link{edge->attribute("source"), edge->attribute("target"),
-                           chance.empty() ? 1 : chanceAt(chance, delivery->name, {path, edge->line}), edge->line};
-        auto& links = network.links ? *network.links : network.links.emplace();
-        links.push_back(link);
+        LinkList& links = network.links ? *network.links : network.links.emplace(path);
+        links.add(edge->attribute("source"), edge->attribute("target"),
+                  chance.empty() ? 1 : chanceAt(chance, delivery->name, {path, edge->line}), edge->line);
         if (edge->attribute("directed").empty() ? !directed : edge->attribute("directed") == "false")
-            links.push_back({link.to, link.from, link.delivery, link.line});
+            links.mirrorLast();
     }
     if (!network.links &&
         !std::ranges::all_of(network.nodes, [](const NodeRow& row) { return row.position.has_value(); }))

@@ -47,7 +47,15 @@ Network readTraceNetwork(const std::string& path, const DataSettings& settings) 
     Network network{"a trace"};
     network.scenario.data = settings;
     network.scenario.data.file = QFileInfo(qt(path)).absoluteFilePath().toStdString();
-    network.nodes = nodesInTrace({path}, settings);
+    TraceOutline outline = outlineTrace({path}, settings);
+    network.nodes = std::move(outline.nodes);
+    if (outline.hasNodeColumns)
+        network.notes.emplace_back("each column of readings is taken for a node's");
+    if (outline.period) {
+        network.scenario.period = *outline.period;
+        network.notes.push_back(
+            fmt::format("the trace has no epochs, so period is {} s, to fit its clock", outline.period->count()));
+    }
     Scenario grid;
     grid.topology.rows = grid.topology.columns = std::llround(std::ceil(std::sqrt(network.nodes.size())));
     const Nodes places = placeNodes(grid, TopologyKind::Grid);
@@ -60,8 +68,13 @@ Network readTraceNetwork(const std::string& path, const DataSettings& settings) 
 }
 
 Network readNetwork(const std::string& path, const ImportOptions& options) {
+    // It is read more than once, which a pipe does not allow.
+    if (const QFileInfo file(qt(path)); file.exists() && !file.isFile())
+        throw InputError({path}, "this is not an ordinary file");
     const std::string text = opening(path);
-    if (text.empty() || text.find('\0') != text.npos)
+    if (text.empty())
+        throw InputError({path}, "the file is empty");
+    if (text.find('\0') != text.npos)
         refuse(path);
     if (lowered(path).ends_with(".toml"))
         throw InputError({path}, "this is a scenario already; open it, or give it to 'motelens run'");
@@ -84,14 +97,18 @@ Network readNetwork(const std::string& path, const ImportOptions& options) {
     refuse(path);
 }
 
-/// The usual range, or as much more as it takes to connect the nodes.
+/// The usual range, or as much more as it takes to connect the nodes. A few that lie far out are not worth millions of
+/// links, and are left cut off.
 void chooseRange(Import& import, const Nodes& nodes) {
     Metres& range = import.scenario.radio.range;
-    const auto connected = [&] {
-        const auto hops = Connectivity(propagate(import.scenario, nodes)).hopsFrom(NodeIndex{0});
-        return std::ranges::count(hops, noPath) == 0;
+    constexpr std::size_t manyLinks = 1'000'000;
+    constexpr std::size_t manyNeighbours = 20;
+    const auto enough = [&] {
+        const Links links = propagate(import.scenario, nodes);
+        return links.size() > std::max(manyLinks, manyNeighbours * nodes.size()) ||
+               std::ranges::count(Connectivity(links).hopsFrom(NodeIndex{0}), noPath) == 0;
     };
-    while (!connected())
+    while (!enough())
         range = Metres(std::ceil(range.count() * 1.2));
     import.notes.push_back(fmt::format("the file gives no links or range, so radio.range is {} m", range.count()));
 }
@@ -114,12 +131,6 @@ float chanceAt(std::string_view text, std::string_view what, const Place& place)
     return static_cast<float>(chance);
 }
 
-void addReverseLinks(std::vector<LinkRow>& links) {
-    links.reserve(2 * links.size());
-    for (std::size_t index = 0, count = links.size(); index < count; ++index)
-        links.push_back({links[index].to, links[index].from, links[index].delivery, links[index].line});
-}
-
 } // namespace importing
 
 std::string_view importableKinds() {
@@ -133,14 +144,14 @@ Import importFile(const std::string& path, const ImportOptions& options) {
     Import import{std::move(network.scenario), network.kind, std::move(network.notes)};
     Scenario& scenario = import.scenario;
     const Nodes nodes =
-        numberNodes(path, network.nodes.empty() && network.links ? nodesNamedIn(*network.links) : network.nodes,
+        numberNodes(path, network.nodes.empty() && network.links ? network.links->nodes() : network.nodes,
                     std::move(network.attributes));
     scenario.title = scenario.title.empty() ? QFileInfo(qt(path)).baseName().toStdString() : scenario.title;
     scenario.topology.nodeTable = nodeTableText(nodes);
     scenario.radio.range = network.range.value_or(scenario.radio.range);
     if (network.links) {
         std::size_t unknown = 0;
-        const Links links = resolveLinks(*network.links, nodes, unknown);
+        const Links links = network.links->resolve(nodes, unknown);
         if (links.size() == 0)
             throw InputError({path}, "the file has no working link between two of its nodes");
         scenario.topology.linkTable = linkTableText(nodes, links);
@@ -159,6 +170,12 @@ Import importFile(const std::string& path, const ImportOptions& options) {
     } else if (!network.range) {
         chooseRange(import, nodes);
     }
+    if (scenario.topology.nodeTable.size() + scenario.topology.linkTable.size() >
+        limits::scenarioBytes - limits::lineBytes)
+        throw InputError({path},
+                         fmt::format("the network would make a scenario over the limit of {} MB; name its tables "
+                                     "in topology.file and topology.links instead",
+                                     limits::scenarioBytes >> 20));
     if (!nodes.placed)
         import.notes.emplace_back("the file gives no positions, so the network is drawn from its links");
     if (!nodes.labels.empty())

@@ -13,7 +13,7 @@ struct Network {
     std::vector<NodeRow> nodes;
     std::vector<StaticAttribute> attributes;
     /// If not given, the radio's range decides.
-    std::optional<std::vector<LinkRow>> links;
+    std::optional<LinkList> links;
     std::optional<Metres> range;
     /// Its sink, tables and attributes, where it has any.
     Scenario scenario;
@@ -22,7 +22,7 @@ struct Network {
 
 struct XmlElement {
     std::string name;
-    std::map<std::string, std::string, std::less<>> attributes;
+    std::vector<std::pair<std::string, std::string>> attributes;
     /// Its own text, trimmed.
     std::string text;
     std::vector<XmlElement> children;
@@ -41,7 +41,6 @@ XmlElement readXml(const std::string& path);
 double numberAt(std::string_view text, std::string_view what, const Place& place);
 /// The same, for a chance from 0 to 1.
 float chanceAt(std::string_view text, std::string_view what, const Place& place);
-void addReverseLinks(std::vector<LinkRow>& links);
 
 Network readCooja(const std::string& path, const XmlElement& root);
 Network readSnee(const std::string& path, const XmlElement& root);

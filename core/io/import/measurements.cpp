@@ -16,7 +16,7 @@ Network readTossim(const std::string& path, Decibels leastGain) {
     constexpr double usualNoiseFloor = -105;
     constexpr double frameBits = 8 * 47;
     Network network{"a TOSSIM gain file"};
-    auto& links = network.links.emplace();
+    auto& links = network.links.emplace(path);
     std::vector<double> gains;
     std::map<std::string, double> noiseFloors;
     Splitter splitter({path}, ' ', [&](Cells& cells, std::size_t line) {
@@ -27,9 +27,9 @@ Network readTossim(const std::string& path, Decibels leastGain) {
         if (cells.size() != 3)
             throw InputError({path, line}, "expected 'gain FROM TO DB' or 'noise NODE FLOOR VARIATION'");
         if (isNoise) {
-            noiseFloors[std::string(cells[0])] = numberAt(cells[1], "the noise floor", {path, line});
+            noiseFloors[nodeKey(cells[0])] = numberAt(cells[1], "the noise floor", {path, line});
         } else {
-            links.push_back({std::string(cells[0]), std::string(cells[1]), 0, line});
+            links.add(cells[0], cells[1], 0, line);
             gains.push_back(numberAt(cells[2], "the gain", {path, line}));
         }
         return true;
@@ -42,14 +42,13 @@ Network readTossim(const std::string& path, Decibels leastGain) {
     splitter.finish();
 
     std::size_t weak = 0;
-    for (std::size_t index = 0; index < links.size(); ++index) {
-        const auto floor = noiseFloors.find(links[index].to);
+    links.setDeliveries([&](std::size_t index, const NodeRow& receiver) {
+        const auto floor = noiseFloors.find(nodeKey(receiver.name));
         const double signal =
             std::pow(10, (gains[index] - (floor == noiseFloors.end() ? usualNoiseFloor : floor->second)) / 10);
         weak += gains[index] < leastGain.count() ? 1 : 0;
-        links[index].delivery =
-            gains[index] < leastGain.count() ? 0 : static_cast<float>(std::exp(logBitSurvival(signal) * frameBits));
-    }
+        return gains[index] < leastGain.count() ? 0 : static_cast<float>(std::exp(logBitSurvival(signal) * frameBits));
+    });
     if (weak > 0)
         network.notes.push_back(fmt::format("left out: {} of the {} pairs, whose gain is below {} dB", weak,
                                             links.size(), leastGain.count()));
@@ -77,9 +76,9 @@ Network readK7(const std::string& path) {
         ++mean.count;
     });
     Network network{"a K7 connectivity trace"};
-    auto& links = network.links.emplace();
+    auto& links = network.links.emplace(path);
     for (const auto& [pair, mean] : means)
-        links.push_back({pair.first, pair.second, static_cast<float>(mean.sum / mean.count)});
+        links.add(pair.first, pair.second, static_cast<float>(mean.sum / mean.count));
     network.notes.emplace_back(
         "left out: signal strengths, and changes over time and channel; a link has its mean delivery ratio");
     return network;

@@ -1,9 +1,7 @@
 #include "io/import/imported.h"
-#include "io/table_columns.h"
-#include "io/trace_reader.h"
+#include "io/trace_layout.h"
 
 #include <fmt/format.h>
-#include <set>
 
 namespace motelens {
 namespace importing {
@@ -23,23 +21,25 @@ struct Shape {
 
 Shape shapeOf(DelimitedTable& table) {
     Shape shape;
-    std::set<std::string, std::less<>> firsts;
-    Names seconds;
+    NodeRoll firsts(table.path());
+    NodeRoll seconds(table.path());
+    std::vector<std::size_t> timesSecond;
     table.forEachRow(
         [&](const Cells& cells) {
-            shape.firstRepeats |= !firsts.emplace(cells[0]).second;
+            shape.firstRepeats |= firsts.enter(cells[0], table.line()) < shape.rows++;
             shape.secondIsNumbers &= table.tryNumber(cells[1]).has_value();
             shape.secondIsIds &= asNodeId(cells[1]).has_value();
-            seconds.emplace_back(cells[1]);
+            const std::uint32_t second = seconds.enter(cells[1], table.line());
+            timesSecond.resize(seconds.rows().size());
+            ++timesSecond[second];
             const auto third = cells.size() > 2 ? table.tryNumber(cells[2]) : std::nullopt;
             shape.thirdIsNumbers &= third.has_value();
             shape.thirdIsChances &= third && (isNull(*third) || (*third >= 0 && *third <= 1));
             shape.thirdIsGains &= third && *third < -1;
         },
         true);
-    shape.rows = seconds.size();
-    shape.secondAmongFirst = static_cast<std::size_t>(
-        std::ranges::count_if(seconds, [&](const std::string& each) { return firsts.contains(each); }));
+    for (std::size_t second = 0; second < timesSecond.size(); ++second)
+        shape.secondAmongFirst += firsts.contains(seconds.rows()[second].name) ? timesSecond[second] : 0;
     return shape;
 }
 
@@ -58,26 +58,16 @@ Network positions(const std::string& path, const DataSettings& settings) {
 
 Network links(DelimitedTable& table, const DataSettings& settings, bool withChances) {
     Network network{withChances ? "a table of links" : "an edge list"};
-    auto& rows = network.links.emplace();
+    auto& rows = network.links.emplace(table.path());
     if (withChances) {
         rows = readLinkTable({table.path()}, settings);
     } else {
-        table.forEachRow(
-            [&](const Cells& cells) {
-                rows.push_back({std::string(cells[0]), std::string(cells[1]), 1, table.place().line});
-            },
-            true);
+        table.forEachRow([&](const Cells& cells) { rows.add(cells[0], cells[1], 1, table.line()); }, true);
         if (table.width() > 2)
             network.notes.emplace_back("left out: the edges' weights, which are not chances of delivery");
     }
-    std::set<std::pair<std::string_view, std::string_view>> pairs;
-    std::ranges::for_each(rows, [&](const LinkRow& row) { pairs.emplace(row.from, row.to); });
-    if (std::ranges::none_of(rows, [&](const LinkRow& row) {
-            return row.from != row.to && pairs.contains({row.to, row.from});
-        })) {
-        addReverseLinks(rows);
+    if (rows.mirrorIfAllOneWay())
         network.notes.emplace_back("no link is listed both ways, so each is taken to work both ways");
-    }
     return network;
 }
 
@@ -116,17 +106,18 @@ bool looksLikeTrace(const std::string& path, const DataSettings& settings) {
     if (!settings.columns.empty())
         return true;
     try {
-        const DelimitedTable table({path}, settings, nodeHeadings());
-        const Names names = traceColumnNames(table, settings);
-        if (names.empty())
+        const DelimitedTable table = tracePreview(path);
+        const TraceLayout layout(table, {});
+        if (layout.names.empty())
             return table.width() > 4 && std::ranges::all_of(table.sample().front(), [](const std::string& cell) {
-                       return isMissing(cell) || NumberReader().read(cell) ||
-                              NumberReader(DecimalMark::Comma).read(cell) || ClockReader().read(cell);
+                       return isMissing(cell) || isValue(cell);
                    });
-        const auto has = [&](const Names& headings) {
-            return std::ranges::any_of(names, [&](const std::string& name) { return isHeading(name, headings); });
-        };
-        return has(timeHeadings()) && !has({"src", "from"});
+        // A table of positions may say when each node was put up, and one of links when each was measured.
+        NodeRoll nodes(path);
+        for (const Names& row : table.sample())
+            nodes.enter(row.at(std::min(layout.node.value_or(0), row.size() - 1)), 0);
+        const bool positions = table.find({"x"}) && nodes.rows().size() == table.sample().size();
+        return layout.saysWhen() && !positions && !table.find({"src", "from", "sender", "target"});
     } catch (const InputError&) {
         return false;
     }

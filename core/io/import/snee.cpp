@@ -6,6 +6,7 @@
 #include <QFileInfo>
 
 #include <fmt/format.h>
+#include <set>
 
 namespace motelens::importing {
 namespace {
@@ -62,17 +63,16 @@ NodeIds idsIn(const XmlElement& list, const std::string& path) {
 }
 
 void readLinks(Network& network, const XmlFile& topology) {
-    auto& links = network.links.emplace();
+    auto& links = network.links.emplace(topology.path);
     for (const XmlElement* link : topology.root.all("radio-link")) {
         const Place place{topology.path, link->line};
         const std::string loss = link->attribute("radio-loss");
-        const LinkRow row{link->attribute("source"), link->attribute("dest"),
-                          1 - (loss.empty() ? 0 : chanceAt(loss, "radio-loss", place)), link->line};
-        if (row.from.empty() || row.to.empty())
+        if (link->attribute("source").empty() || link->attribute("dest").empty())
             throw InputError(place, "a radio-link needs a source and a dest");
-        links.push_back(row);
-        if (!sameName(link->attribute("bidirectional"), "false"))
-            links.push_back({row.to, row.from, row.delivery, row.line});
+        links.add(link->attribute("source"), link->attribute("dest"),
+                  1 - (loss.empty() ? 0 : chanceAt(loss, "radio-loss", place)), link->line);
+        if (const std::string both = link->attribute("bidirectional"); !sameName(both, "false") && both != "0")
+            links.mirrorLast();
     }
     network.notes.emplace_back("left out: each link's energy and time");
 }
@@ -81,12 +81,12 @@ void readPhysicalSchema(Network& network, const XmlFile& schema) {
     const XmlElement* sensors = schema.root.child("sensor_network");
     if (!sensors)
         return;
-    const std::vector<NodeRow> nodes = nodesNamedIn(*network.links);
-    const auto isUnlinked = [&](NodeId id) {
-        return std::ranges::none_of(nodes, [id](const NodeRow& row) { return asNodeId(row.name) == id; });
-    };
-    if (const XmlElement* gateways = sensors->child("gateways"); gateways && !gateways->text.empty())
-        network.scenario.topology.sink = idsIn(*gateways, schema.path).at(0);
+    std::set<std::optional<NodeId>> linked;
+    for (const NodeRow& row : network.links->nodes())
+        linked.insert(asNodeId(row.name));
+    const auto isUnlinked = [&](NodeId id) { return !linked.contains(id); };
+    if (const XmlElement* gateways = sensors->child("gateways"); gateways && !idsIn(*gateways, schema.path).empty())
+        network.scenario.topology.sink = idsIn(*gateways, schema.path).front();
     for (const XmlElement* extent : sensors->all("extent")) {
         NodeIds sites = extent->child("sites") ? idsIn(*extent->child("sites"), schema.path) : NodeIds();
         if (const std::size_t count = std::erase_if(sites, isUnlinked); count > 0)

@@ -10,6 +10,7 @@ namespace motelens::importing {
 namespace {
 
 constexpr std::size_t deepestNesting = 100;
+constexpr std::size_t mostElements = 5'000'000;
 
 void collect(const XmlElement& element, std::string_view wanted, std::vector<const XmlElement*>& found) {
     for (const XmlElement& child : element.children) {
@@ -28,7 +29,7 @@ const XmlElement* XmlElement::child(std::string_view childName) const {
 }
 
 std::string XmlElement::attribute(std::string_view key) const {
-    const auto found = attributes.find(key);
+    const auto found = std::ranges::find_if(attributes, [&](const auto& each) { return each.first == key; });
     return found == attributes.end() ? "" : found->second;
 }
 
@@ -39,21 +40,32 @@ std::vector<const XmlElement*> XmlElement::all(std::string_view wanted) const {
 }
 
 XmlElement readXml(const std::string& path) {
-    QXmlStreamReader reader(qt(readText(path, limits::importBytes)).trimmed());
+    const std::string text = readText(path, limits::importBytes);
+    // XML allows nothing before its declaration, but editors leave blank lines there.
+    const std::size_t start = std::min(text.find_first_not_of(" \t\r\n"), text.size());
+    const auto linesBefore =
+        static_cast<std::size_t>(std::ranges::count(std::string_view(text).substr(0, start), '\n'));
+    QXmlStreamReader reader(qt(std::string_view(text).substr(start)));
+    std::size_t elements = 0;
     reader.setNamespaceProcessing(false);
     std::vector<XmlElement> open(1);
     while (!reader.atEnd()) {
         reader.readNext();
-        const auto line = static_cast<std::size_t>(reader.lineNumber());
+        const std::size_t line = linesBefore + static_cast<std::size_t>(reader.lineNumber());
         if (reader.isStartElement()) {
             if (open.size() > deepestNesting)
                 throw InputError({path, line}, fmt::format("elements are nested over {} deep", deepestNesting));
+            if (++elements > mostElements)
+                throw InputError({path, line}, fmt::format("there are over {} elements", mostElements));
             const QString name = reader.qualifiedName().toString();
             XmlElement& element =
                 open.emplace_back(XmlElement{.name = name.mid(name.indexOf(':') + 1).toStdString(), .line = line});
             for (const QXmlStreamAttribute& attribute : reader.attributes())
-                element.attributes[attribute.qualifiedName().toString().toStdString()] =
-                    attribute.value().toString().toStdString();
+                element.attributes.emplace_back(attribute.qualifiedName().toString().toStdString(),
+                                                attribute.value().toString().toStdString());
+        } else if (reader.isDTD() && !reader.entityDeclarations().isEmpty()) {
+            throw InputError({path, line},
+                             "the file declares entities, which can swell it without limit; write them out");
         } else if (reader.isCharacters()) {
             open.back().text += reader.text().trimmed().toString().toStdString();
         } else if (reader.isEndElement()) {
@@ -62,7 +74,7 @@ XmlElement readXml(const std::string& path) {
         }
     }
     if (reader.hasError())
-        throw InputError({path, static_cast<std::size_t>(reader.lineNumber())},
+        throw InputError({path, linesBefore + static_cast<std::size_t>(reader.lineNumber())},
                          "not valid XML: " + reader.errorString().toStdString());
     return std::move(open.front().children.front());
 }
