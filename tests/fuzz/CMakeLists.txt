@@ -1,15 +1,21 @@
-# Any build compiles one, to check it with the rest. tests/fuzz/run makes the build that links them all.
-add_library(fuzz_targets OBJECT decoder_fuzz.cpp)
+# Any build compiles them, to check them with the rest. tests/fuzz/run makes the build that links them.
+add_library(fuzz_targets OBJECT codec_fuzz.cpp decoder_fuzz.cpp file_fuzz.cpp query_fuzz.cpp)
 target_compile_definitions(fuzz_targets PRIVATE DECODER=frames)
 target_link_libraries(fuzz_targets PRIVATE sink)
 
+function(motelens_fuzzer name source layer)
+    add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${source})
+    set_target_properties(fuzz_${name} PROPERTIES AUTOMOC OFF)
+    target_link_libraries(fuzz_${name} PRIVATE ${layer})
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+endfunction()
+
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer")
-    add_custom_target(fuzzers)
+    motelens_fuzzer(query query_fuzz.cpp net)
+    motelens_fuzzer(codec codec_fuzz.cpp net)
+    motelens_fuzzer(files file_fuzz.cpp io)
     foreach(decoder frames forwarder packets collectView csv keyValue json wire)
-        add_executable(fuzz_${decoder} decoder_fuzz.cpp)
+        motelens_fuzzer(${decoder} decoder_fuzz.cpp sink)
         target_compile_definitions(fuzz_${decoder} PRIVATE DECODER=${decoder})
-        target_link_libraries(fuzz_${decoder} PRIVATE sink)
-        target_link_options(fuzz_${decoder} PRIVATE -fsanitize=fuzzer)
-        add_dependencies(fuzzers fuzz_${decoder})
     endforeach()
 endif()
