@@ -187,8 +187,12 @@ void writeExprs(ByteWriter& out, const std::vector<Expr>& exprs, const Schema& s
 
 std::vector<Expr> readExprs(ByteReader& in, const Schema& schema) {
     std::vector<Expr> exprs;
-    for (const std::uint64_t count = in.count(); exprs.size() < count;)
-        exprs.push_back(readExpr(in, schema));
+    for (const std::uint64_t count = in.count(); exprs.size() < count;) {
+        exprs.emplace_back(readExpr(in, schema)).forEachColumn([&](const Expr& read) {
+            if (raw(read.column) >= schema.columns.size())
+                throw MalformedMessage();
+        });
+    }
     return exprs;
 }
 

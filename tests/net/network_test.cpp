@@ -63,6 +63,16 @@ private slots:
         }
     }
 
+    void aSelectionOnAColumnThatIsNotThereIsMalformed() {
+        Schema schema;
+        schema.columns.resize(2);
+        Bytes bytes;
+        ByteWriter out(bytes);
+        writeExprs(out, {Expr::read(Side::First, ColumnIndex{2})}, schema);
+        ByteReader in(bytes);
+        QVERIFY_THROWS_EXCEPTION(MalformedMessage, readExprs(in, schema));
+    }
+
     void framesAreCountedAsEncoded() {
         // Ten nodes in a line: the one at depth d carries 10 - d tuples.
         for (const auto& [settings, frames] :
