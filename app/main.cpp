@@ -5,6 +5,7 @@
 #include <QApplication>
 #include <QFileInfo>
 
+#include <csignal>
 #include <fmt/format.h>
 
 namespace {
@@ -83,6 +84,10 @@ int dispatch(int argc, char** argv) {
 int main(int argc, char** argv) {
     QCoreApplication::setOrganizationName("Motelens");
     QCoreApplication::setApplicationName("Motelens");
+#ifdef SIGXFSZ
+    // A limit on the size of files is then reported as a full disk is.
+    std::signal(SIGXFSZ, SIG_IGN);
+#endif
     try {
         return dispatch(argc, argv);
     } catch (const InputError& error) {
