@@ -271,8 +271,9 @@ private slots:
         QCOMPARE(counts("suthaharan/multihop.csv"), "18760 4 0 0");
         QCOMPARE(counts("suthaharan/multihop_outdoor_moteid1_data.txt"), "4690 1 0 0");
         QCOMPARE(counts("suthaharan/multihop_indoor_moteid3_data.txt"), "4690 1 0 0");
+        // One of its 11,029 rows is there twice.
         QCOMPARE(counts("ulb-library/library1_R3.txt", {"timestamp", "id", "", "", "voltage", "", "", "", ""}),
-                 "11029 19 0 0");
+                 "11028 19 0 0");
     }
 
     void nodeTables() {
