@@ -54,6 +54,7 @@ foreach(layer model query net routing strategies run io sink experiments)
 endforeach()
 add_subdirectory(widgets)
 add_subdirectory(app)
+add_subdirectory(resources)
 
 if(MOTELENS_TESTS)
     enable_testing()

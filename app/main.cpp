@@ -18,7 +18,7 @@ struct Subcommand {
     const char* summary;
 };
 
-constexpr std::array<Subcommand, 12> subcommands{{
+constexpr std::array<Subcommand, 13> subcommands{{
     {"run", commands::run, false, "Simulate a scenario and print a summary"},
     {"explain", commands::explain, false, "Show a query's plan and estimated cost"},
     {"routes", commands::routes, false, "Measure the paths that the substrate finds and repairs"},
@@ -30,6 +30,7 @@ constexpr std::array<Subcommand, 12> subcommands{{
     {"export", commands::exportNetwork, false, "Write the network as CSV or GraphML"},
     {"sink", commands::sink, false, "Print what a sink mote sends"},
     {"emulate", commands::emulate, false, "Put a simulated network behind a pseudo-terminal"},
+    {"examples", commands::examples, false, "Copy the example scenarios to a folder"},
     {"settings", commands::reference, false, "List every key of a scenario"},
 }};
 
@@ -54,6 +55,7 @@ int openWindow(int argc, char** argv) {
             "there is no display to open the window on; 'motelens --help' lists the commands that need none");
 #endif
     const QApplication application(argc, argv);
+    QGuiApplication::setDesktopFileName("motelens");
     MainWindow window(QApplication::arguments().value(1));
     window.show();
     return QApplication::exec();
@@ -83,6 +85,7 @@ int dispatch(int argc, char** argv) {
 int main(int argc, char** argv) {
     QCoreApplication::setOrganizationName("Motelens");
     QCoreApplication::setApplicationName("Motelens");
+    QCoreApplication::setApplicationVersion(MOTELENS_VERSION);
     try {
         return dispatch(argc, argv);
     } catch (const InputError& error) {

@@ -24,3 +24,5 @@ endforeach()
 
 add_subdirectory(bench)
 add_subdirectory(fuzz)
+add_subdirectory(install)
+add_subdirectory(manual)

@@ -7,6 +7,8 @@
 #include <QLocale>
 #include <QPainter>
 #include <QPalette>
+#include <QProxyStyle>
+#include <QStyleOption>
 #include <QSvgRenderer>
 
 #include <cmath>
@@ -57,6 +59,22 @@ private:
     QByteArray svg_;
 };
 
+/// Fusion outlines a box in a darker shade of the window's colour, which on a dark window cannot be seen.
+class Style final : public QProxyStyle {
+public:
+    Style() : QProxyStyle("Fusion") {}
+
+    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                       const QWidget* widget) const override {
+        const auto* box = qstyleoption_cast<const QStyleOptionButton*>(option);
+        if (!box || (element != PE_IndicatorCheckBox && element != PE_IndicatorRadioButton))
+            return QProxyStyle::drawPrimitive(element, option, painter, widget);
+        QStyleOptionButton outlined = *box;
+        outlined.palette.setColor(QPalette::Window, QColor(0xa8b2c0));
+        QProxyStyle::drawPrimitive(element, &outlined, painter, widget);
+    }
+};
+
 } // namespace
 
 const Theme& Theme::of(bool dark) {
@@ -105,7 +123,7 @@ void Theme::apply() const {
     palette.setColor(QPalette::Link, accent);
     palette.setColor(QPalette::Highlight, accent);
     palette.setColor(QPalette::HighlightedText, paper);
-    QApplication::setStyle("Fusion");
+    QApplication::setStyle(new Style);
     QApplication::setPalette(palette);
 }
 

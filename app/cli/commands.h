@@ -16,6 +16,7 @@ void sink(const QStringList& arguments);
 void emulate(const QStringList& arguments);
 void sweep(const QStringList& arguments);
 void merge(const QStringList& arguments);
+void examples(const QStringList& arguments);
 void reference(const QStringList& arguments);
 
 } // namespace motelens::commands

@@ -9,7 +9,9 @@
 #include "model/settings.h"
 
 #include <QDir>
+#include <QDirIterator>
 #include <QFileInfo>
+#include <QResource>
 
 #include <fmt/format.h>
 
@@ -69,6 +71,27 @@ void exportNetwork(const QStringList& arguments) {
     line.addOption({"o", "output"}, "A .graphml or .csv file.", "FILE");
     if (line.parse(arguments))
         motelens::exportNetwork(line.required("o"), *Loader().topology(line.scenario()));
+}
+
+void examples(const QStringList& arguments) {
+    CommandLine line("examples [DIR]", "Copies the examples to a folder, by default ./scenarios. It replaces no file.");
+    if (!line.parse(arguments))
+        return;
+    const QDir bundled(":/scenarios");
+    const QDir folder(line.hasFile() ? qt(line.file()) : "scenarios");
+    std::size_t copied = 0, kept = 0;
+    for (QDirIterator files(bundled.path(), QDir::Files, QDirIterator::Subdirectories); files.hasNext();) {
+        const QFileInfo copy(folder.filePath(bundled.relativeFilePath(files.next())));
+        if (copy.exists()) {
+            ++kept;
+            continue;
+        }
+        makeFolder(copy.path().toStdString());
+        writeFile(copy.filePath().toStdString(), QResource(files.filePath()).uncompressedData().toStdString());
+        ++copied;
+    }
+    print(fmt::format("Copied {} to {}{}.\n", counted(copied, "file"), folder.path().toStdString(),
+                      kept == 0 ? "" : fmt::format(", and left {} as found", kept)));
 }
 
 void reference(const QStringList& arguments) {

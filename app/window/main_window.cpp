@@ -1,5 +1,6 @@
 #include "app/window/main_window.h"
 
+#include "app/window/help_menu.h"
 #include "widgets/canvas/canvas.h"
 #include "widgets/dialogs/gallery_dialog.h"
 #include "widgets/panels/notice_bar.h"
@@ -21,6 +22,7 @@ MainWindow::MainWindow(const QString& path)
       playback_(workspace_, engine_), view_(workspace_, document_, engine_), presenter_(workspace_, document_, engine_),
       overlays_(workspace_, document_, engine_), live_(workspace_, document_, engine_, files_),
       experiments_(workspace_, document_, files_) {
+    addHelpMenu(workspace_);
     setWindowIcon(icon("motelens"));
     setAcceptDrops(true);
     connect(&document_, &Document::stateChanged, this, [this] {
@@ -46,9 +48,13 @@ MainWindow::~MainWindow() {
     engine_.worker().stop();
 }
 
+void MainWindow::open(const QString& path) {
+    workspace_.notice->guard([&] { files_.open(path); });
+}
+
 void MainWindow::openSoon(const QString& path) {
     QTimer::singleShot(0, this, [this, path] {
-        workspace_.notice->guard([&] { files_.open(path); });
+        open(path);
         if (workspace_.notice->isHidden())
             files_.offerLeftover();
     });

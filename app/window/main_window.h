@@ -19,6 +19,9 @@ public:
     explicit MainWindow(const QString& path = {});
     ~MainWindow() override;
 
+    /// Any kind of file that the window takes. A fault is told in place.
+    void open(const QString& path);
+
     const Workspace& workspace() const { return workspace_; }
     Document& document() { return document_; }
     const LiveController& live() const { return live_; }

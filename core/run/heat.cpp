@@ -2,6 +2,7 @@
 
 #include "run/summary.h"
 #include "strategies/substrate/layers.h"
+#include "run/sketching.h"
 
 #include <Eigen/Core>
 #include <fmt/format.h>
@@ -33,11 +34,7 @@ double totalOf(Measure measure, const World& world, NodeIndex node) {
 }
 
 void countPaths(const World& world, PerNode<float>& values) {
-    Sketch sketch;
-    for (const NodeIndex node : nodeIndices(values.size())) {
-        if (const Program* program = world.program(node))
-            program->draw(sketch, node);
-    }
+    const Sketch sketch = sketchOf(world, values.size());
     for (const Sketch::Shape& shape : sketch.shapes) {
         for (const NodeIndex node :
              std::span(shape.nodes).first(shape.layer == &substrate::layers::joinPaths ? shape.nodes.size() : 0))

@@ -3,11 +3,27 @@
 #include "app/window/main_window.h"
 #include "widgets/canvas/canvas.h"
 
+#include <QAction>
 #include <QApplication>
-#include <QDialog>
+#include <QFileDialog>
+#include <QLineEdit>
+#include <QSettings>
+#include <QTemporaryDir>
 #include <QTest>
 
 namespace motelens::test {
+
+/// Keeps the window's settings, recordings and unsaved work in a folder that goes with the test.
+class Home : QTemporaryDir {
+public:
+    Home() {
+        qputenv("XDG_DATA_HOME", path().toLocal8Bit());
+        QSettings::setDefaultFormat(QSettings::IniFormat);
+        QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, path());
+        QCoreApplication::setOrganizationName("MotelensTest");
+        QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
+    }
+};
 
 /// Works a window with real mouse and key events.
 class Driver {
@@ -71,6 +87,22 @@ public:
             }
         });
         watch->start(5);
+    }
+
+    /// Types the path into the next file dialog.
+    void chooseFile(const std::string& path) {
+        whenAsked<QFileDialog>([path](QFileDialog& dialog) {
+            auto* name = dialog.findChild<QLineEdit*>("fileNameEdit");
+            name->setText(QString::fromStdString(path));
+            QTest::keyClick(name, Qt::Key_Return);
+        });
+    }
+
+    void trigger(const QString& command) {
+        auto* action = window.findChild<QAction*>(command);
+        if (!action)
+            throw std::runtime_error("The window has no command called " + command.toStdString());
+        action->trigger();
     }
 
     MainWindow window;

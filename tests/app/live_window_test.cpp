@@ -15,7 +15,6 @@
 #include <QLabel>
 #include <QPushButton>
 #include <QSettings>
-#include <QStandardPaths>
 #include <QTabWidget>
 
 using namespace motelens;
@@ -67,12 +66,10 @@ void showTab(Driver& user, const QString& name) {
 class LiveWindowTest : public QObject {
     Q_OBJECT
 
-    Folder home_;
+    Home home_;
 
 private slots:
     void init() {
-        qputenv("XDG_DATA_HOME", home_.path().toLocal8Bit());
-        qputenv("XDG_CONFIG_HOME", home_.path().toLocal8Bit());
         qunsetenv("MOTECOM");
         QSettings().clear();
     }

@@ -7,7 +7,6 @@
 
 #include <QLabel>
 #include <QPushButton>
-#include <QStandardPaths>
 #include <QTabWidget>
 
 using namespace motelens;
@@ -28,12 +27,9 @@ Widget* reveal(Driver& user, const QString& name) {
 class OverlayWindowTest : public QObject {
     Q_OBJECT
 
-private slots:
-    void initTestCase() {
-        QCoreApplication::setOrganizationName("MotelensOverlayTest");
-        QStandardPaths::setTestModeEnabled(true);
-    }
+    Home home_;
 
+private slots:
     void agendaFollowsTheClockAndTheSpares() {
         Driver user(qt(sourcePath("scenarios/overlay-example.toml")));
         const auto* agenda = reveal<AgendaChart>(user, "agenda");

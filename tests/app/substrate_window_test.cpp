@@ -23,14 +23,9 @@ std::vector<NodeIndex> drawn(const Driver& user, const Sketch::Layer& layer) {
 class SubstrateWindowTest : public QObject {
     Q_OBJECT
 
-    Folder home_;
+    Home home_;
 
 private slots:
-    void init() {
-        qputenv("XDG_DATA_HOME", home_.path().toLocal8Bit());
-        qputenv("XDG_CONFIG_HOME", home_.path().toLocal8Bit());
-    }
-
     void showsTreesSummariesAndPaths() {
         Driver user(qt(sourcePath("scenarios/substrate-query-3.toml")));
         const QImage before = user.canvas.grab().toImage();

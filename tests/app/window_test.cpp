@@ -41,14 +41,6 @@ void typeQuery(Driver& user, const QString& text) {
     user.settle();
 }
 
-void chooseFile(Driver& user, const std::string& path) {
-    user.whenAsked<QFileDialog>([path](QFileDialog& dialog) {
-        auto* name = dialog.findChild<QLineEdit*>("fileNameEdit");
-        name->setText(qt(path));
-        QTest::keyClick(name, Qt::Key_Return);
-    });
-}
-
 void answer(Driver& user, QMessageBox::StandardButton button) {
     user.whenAsked<QMessageBox>([button](QMessageBox& box) { QTest::mouseClick(box.button(button), Qt::LeftButton); });
 }
@@ -79,18 +71,9 @@ void setInForm(Driver& user, const std::string& key, const QString& text) {
 class WindowTest : public QObject {
     Q_OBJECT
 
-    Folder home_;
+    Home home_;
 
 private slots:
-    void initTestCase() {
-        QCoreApplication::setOrganizationName("MotelensTest");
-        QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
-        QSettings::setDefaultFormat(QSettings::IniFormat);
-        QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, home_.path());
-        QStandardPaths::setTestModeEnabled(true);
-        QDir(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation)).removeRecursively();
-    }
-
     void opensOneKeyFromRunning() {
         Driver user;
         QCONTAINS(qt(user.shown().main().sentence), "Set-up");
@@ -137,12 +120,12 @@ private slots:
         user.press(Qt::Key_Z, Qt::ControlModifier);
         QVERIFY(user.scenario().events.empty());
         user.press(Qt::Key_Y, Qt::ControlModifier);
-        chooseFile(user, folder / "mine");
+        user.chooseFile(folder / "mine");
         user.press(Qt::Key_S, Qt::ControlModifier);
         QVERIFY(!user.window.isWindowModified());
 
         Driver again;
-        chooseFile(again, folder / "mine.toml");
+        again.chooseFile(folder / "mine.toml");
         again.press(Qt::Key_O, Qt::ControlModifier);
         QVERIFY(sameScenario(again.scenario(), user.scenario()));
         again.focus(&again.canvas);
@@ -357,7 +340,7 @@ private slots:
         plan.fill(Qt::red);
         plan.save(qt(folder / "plan.png"));
         Driver user;
-        chooseFile(user, folder / "plan.png");
+        user.chooseFile(folder / "plan.png");
         user.whenAsked<QInputDialog>([](QInputDialog& dialog) {
             dialog.setDoubleValue(400);
             dialog.accept();

@@ -7,8 +7,6 @@
 #include <QCompleter>
 #include <QLabel>
 #include <QProcess>
-#include <QSettings>
-#include <QStandardPaths>
 #include <QTableView>
 #include <QTextBlock>
 
@@ -50,16 +48,9 @@ Rows liveRows(const QStringList& arguments) {
 class WindowedQueryTest : public QObject {
     Q_OBJECT
 
-    Folder home_;
+    Home home_;
 
 private slots:
-    void initTestCase() {
-        QCoreApplication::setOrganizationName("MotelensTest");
-        QSettings::setDefaultFormat(QSettings::IniFormat);
-        QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, home_.path());
-        QStandardPaths::setTestModeEnabled(true);
-    }
-
     void overACapture_data() {
         QTest::addColumn<Rows>("rows");
         for (const auto& [query, rows] : std::vector<std::pair<const char*, Rows>>{

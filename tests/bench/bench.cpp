@@ -1,5 +1,6 @@
 #include "bench/bench.h"
 
+#include "app/driver.h"
 #include "support/support.h"
 
 #include <QApplication>
@@ -7,7 +8,6 @@
 #include <QFile>
 #include <QJsonDocument>
 #include <QProcess>
-#include <QStandardPaths>
 
 #include <fmt/format.h>
 
@@ -84,9 +84,12 @@ void reportAtLeast(const std::string& what, double value, const std::string& uni
 int main(int argc, char** argv) {
     using namespace motelens::bench;
     const QApplication application(argc, argv);
-    QCoreApplication::setOrganizationName("MotelensBench");
-    QStandardPaths::setTestModeEnabled(true);
+    const motelens::test::Home home;
     const QStringList wanted = QApplication::arguments().mid(1);
+    if (wanted.contains("--launch")) {
+        launch();
+        return 0;
+    }
     try {
         for (const auto& [name, run] : {std::pair("papers", &papers),
                                         {"radio", &radio},
@@ -96,7 +99,8 @@ int main(int argc, char** argv) {
                                         {"serial", &serial},
                                         {"substrate", &joins},
                                         {"overlays", &overlays},
-                                        {"sweeps", &sweeps}}) {
+                                        {"sweeps", &sweeps},
+{"paths", &paths}}) {
             if (wanted.isEmpty() || wanted.contains(name))
                 run();
         }

@@ -41,6 +41,9 @@ void serial();
 void joins();
 void overlays();
 void sweeps();
+void paths();
+/// Opens the window on the example, draws it and prints a line.
+void launch();
 
 /// A line of a process's status, such as VmRSS. Linux only; 0 elsewhere.
 double megabytesOf(const QString& process, const QByteArray& key);

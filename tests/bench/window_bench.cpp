@@ -131,7 +131,6 @@ void rewinding() {
 
 void window() {
     heading("The window, with a canvas of 1600 by 1000");
-    report("from launch to the first picture", millisecondsOf([] { Driver(); }), "ms");
     editing();
     drawing(80, 125, 16);
     drawing(250, 400, 50);

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "app/window/workspace.h"
+
+namespace motelens {
+
+void addHelpMenu(const Workspace& workspace);
+
+} // namespace motelens

@@ -1,0 +1,30 @@
+# What `cmake --install` puts where, and the Debian package made of it.
+include(GNUInstallDirs)
+set(docs ${CMAKE_INSTALL_DATAROOTDIR}/doc/motelens)
+
+install(TARGETS motelens)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/scenarios DESTINATION ${CMAKE_INSTALL_DATADIR}/motelens USE_SOURCE_PERMISSIONS
+        PATTERN intel-lab EXCLUDE PATTERN *.results EXCLUDE)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${docs})
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md DESTINATION ${docs})
+install(FILES motelens.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
+install(FILES icons/motelens.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
+configure_file(motelens.1.in motelens.1 @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/motelens.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME motelens)
+set(CPACK_PACKAGE_CONTACT "The Motelens project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "testbed for queries inside wireless sensor networks")
+set(CPACK_PACKAGE_DESCRIPTION "Motelens simulates a query on a sensor network step by step, checks it against
+the exact answer, compares strategies, and shows a real network behind a sink
+mote. It has a window and a command line.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# These are loaded at run time, so the linker's list misses them.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libqt6sql6-sqlite, qt6-qpa-plugins, fonts-dejavu-core")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "qt6-wayland")
+include(CPack)

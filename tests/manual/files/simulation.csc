@@ -1,0 +1,1 @@
+../../../scenarios/imports/orchard.csc
