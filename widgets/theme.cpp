@@ -59,10 +59,16 @@ private:
     QByteArray svg_;
 };
 
-/// Fusion outlines a box in a darker shade of the window's colour, which on a dark window cannot be seen.
+/// Fusion, less its clip art on buttons. It outlines a box in a darker shade of the window's colour, which on a dark
+/// window cannot be seen.
 class Style final : public QProxyStyle {
 public:
     Style() : QProxyStyle("Fusion") {}
+
+    int styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
+                  QStyleHintReturn* result) const override {
+        return hint == SH_DialogButtonBox_ButtonsHaveIcons ? 0 : QProxyStyle::styleHint(hint, option, widget, result);
+    }
 
     void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
                        const QWidget* widget) const override {

@@ -6,6 +6,7 @@
 #include "model/input_limits.h"
 #include "run/comparison.h"
 #include "run/player.h"
+#include "run/savings.h"
 #include "widgets/canvas/scene.h"
 #include "widgets/chart.h"
 #include "widgets/picture_export.h"
@@ -133,10 +134,10 @@ void chart(const QStringList& arguments) {
         return;
     const std::string output = line.required("o");
     const PictureFormat format = pictureFormatOf(line, {});
-    ProgressLine progress;
-    exportChart(output,
-                transmissionChart(compareStrategies(*Loader().setup(line.scenario()), progress.of("Simulating"))),
-                format);
+    const std::vector<Summary> runs =
+        compareStrategies(*Loader().setup(line.scenario()), ProgressLine().of("Simulating"));
+    exportChart(output, transmissionChart(runs), format);
+    print(savingsText(runs));
 }
 
 } // namespace motelens::commands

@@ -5,7 +5,6 @@
 #include "run/route_study.h"
 #include "run/summary.h"
 #include "strategies/substrate/layers.h"
-#include "run/sketching.h"
 
 #include <QJsonDocument>
 #include <QJsonObject>
@@ -30,7 +29,9 @@ void printOneRoute(const CommandLine& line) {
     Simulation simulation(loader.setup(scenario));
     Recipient nobody;
     simulation.runEpoch(nobody);
-    Sketch sketch = sketchOf(simulation.world(), topology->size());
+    Sketch sketch;
+    for (const NodeIndex node : topology->nodes.indices())
+        simulation.world().program(node)->draw(sketch, node);
     addShortestPath(sketch, *topology);
     std::string text;
     for (const Sketch::Layer* layer :

@@ -121,6 +121,8 @@ void EditController::addTools() {
         workspace_.toolsBar->addAction(action);
     }
     group->actions().front()->trigger();
+    // A tool left over from the last scenario would change the new one at the first click.
+    connect(&document_, &Document::replaced, group->actions().front(), &QAction::trigger);
     connect(&engine_, &Engine::liveChanged, this, [group](bool live) {
         group->actions().front()->trigger();
         // The first two select and pan.

@@ -215,7 +215,7 @@ bool FileController::mayDiscard() {
     workspace_.query->commit();
     if (!document_.isModified())
         return true;
-    QMessageBox question(QMessageBox::Question, "Unsaved Changes",
+    QMessageBox question(QMessageBox::NoIcon, "Unsaved Changes",
                          QString("Save the changes to %1?").arg(document_.name()),
                          QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, workspace_.window);
     question.setTextFormat(Qt::PlainText);

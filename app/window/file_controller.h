@@ -14,6 +14,7 @@ public:
     /// A scenario, or any file that can be imported.
     void open(const QString& path);
     void offerLeftover();
+    void rememberRecent(const QString& path);
     /// Asks about unsaved work. False if the user would rather stay.
     bool mayDiscard();
 
@@ -25,7 +26,6 @@ private:
     void addExports();
     void import(const QString& path);
     bool save(bool askWhere);
-    void rememberRecent(const QString& path);
     void fillRecent(QMenu* menu);
     QString folder() const;
     /// Empty if the user cancels. A name with no ending gets that of the chosen filter.

@@ -1,5 +1,6 @@
 #include "app/window/live_controller.h"
 
+#include "app/window/query_ideas_menu.h"
 #include "widgets/canvas/canvas.h"
 #include "widgets/chart.h"
 #include "widgets/panels/arrangement.h"
@@ -147,6 +148,8 @@ void LiveController::end() {
     feed_->disconnect();
     feed_->stop();
     feed_.release()->deleteLater();
+    if (const QString recording = qt(request_.options.record); QFile::exists(recording))
+        files_.rememberRecent(recording);
     picture_.reset();
     packets_->showPicture(nullptr);
     arrange(false);
@@ -196,11 +199,18 @@ void LiveController::makeScenario() {
     if (!files_.mayDiscard())
         return;
     feed_->makeScenario([this](Scenario scenario) {
+        const auto tryJoin = [this, attribute = picture_ ? picture_->stripAttribute : ""] {
+            useQueryIdea(workspace_, document_, QueryIdea::Rise, attribute);
+        };
+        const bool joins =
+            picture_ && picture_->snapshot.views.size() == 1 && picture_->snapshot.setup().mainStage().plan->join();
         document_.replace({std::move(scenario)}, true);
         workspace_.outputTabs->setCurrentWidget(workspace_.chartPage);
-        workspace_.notice->notify(
-            "This is the captured network, with its readings. The chart shows what each strategy would have cost.",
-            false);
+        const QString text = "This is the captured network. The chart shows what each strategy would have cost.";
+        if (joins)
+            workspace_.notice->notify(text, false);
+        else
+            workspace_.notice->notify(text + " TPSJ needs a join.", false, {{"Try One", tryJoin}, {"Close"}});
     });
 }
 

@@ -1,6 +1,7 @@
 #include "app/window/main_window.h"
 
 #include "app/window/help_menu.h"
+#include "app/window/query_ideas_menu.h"
 #include "widgets/canvas/canvas.h"
 #include "widgets/dialogs/gallery_dialog.h"
 #include "widgets/panels/notice_bar.h"
@@ -22,17 +23,21 @@ MainWindow::MainWindow(const QString& path)
       playback_(workspace_, engine_), view_(workspace_, document_, engine_), presenter_(workspace_, document_, engine_),
       overlays_(workspace_, document_, engine_), live_(workspace_, document_, engine_, files_),
       experiments_(workspace_, document_, files_) {
+    addQueryIdeas(workspace_, document_, engine_);
     addHelpMenu(workspace_);
     setWindowIcon(icon("motelens"));
     setAcceptDrops(true);
-    connect(&document_, &Document::stateChanged, this, [this] {
-        setWindowTitle(document_.name().replace("[*]", "[*][*]") + "[*] \u2013 Motelens");
+    const auto entitle = [this] {
+        setWindowTitle((engine_.live() ? "Sink" : document_.name().replace("[*]", "[*][*]")) + "[*] \u2013 Motelens");
         setWindowModified(document_.isModified());
-    });
+    };
+    connect(&document_, &Document::stateChanged, this, entitle);
+    connect(&engine_, &Engine::liveChanged, this, entitle);
     connect(&document_, &Document::replaced, &playback_, &PlaybackController::pause);
 
     const QSettings settings;
-    resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
+    // The title bar is added to this size, and would push the status line off the screen.
+    resize(QSize(1440, 900).boundedTo(screen()->availableSize() - QSize(0, 3 * fontMetrics().height())));
     restoreGeometry(settings.value("geometry").toByteArray());
     restoreState(settings.value("layout").toByteArray());
     document_.replace(ScenarioFile::open(examplePaths().front().toStdString()), false);

@@ -4,6 +4,7 @@
 #include "run/explain.h"
 #include "run/narration.h"
 #include "run/packet.h"
+#include "run/savings.h"
 #include "widgets/canvas/canvas.h"
 #include "widgets/chart.h"
 #include "widgets/panels/arrangement.h"
@@ -108,7 +109,7 @@ void Presenter::clear(const QString& message) {
     workspace_.timeline->showSnapshot(nullptr);
     workspace_.nodes->showNodes(nullptr);
     workspace_.plan->clear();
-    workspace_.chart->setChartData({});
+    showComparison({}, {});
     updatePanels();
 }
 
@@ -139,7 +140,7 @@ void Presenter::onLoaded(const std::shared_ptr<const Setup>& setup, const QStrin
     workspace_.nodes->showNodes(nodes);
     workspace_.query->setSchema(setup->deployment->schema());
     workspace_.plan->setPlainText(problem.isEmpty() ? qt(explainPlan(*setup)) : problem);
-    workspace_.chart->setChartData({});
+    showComparison({}, {});
     background_.cancelAll();
     background_.post({}, [this, setup](const KeepGoing& keepGoing) {
         const auto summary = keepGoing(0) ? runToEnd(setup, keepGoing) : std::nullopt;
@@ -220,6 +221,12 @@ void Presenter::findMissing() {
                 });
 }
 
+void Presenter::showComparison(const ChartData& data, const std::vector<StateTable>& savings) const {
+    workspace_.chart->setChartData(data);
+    workspace_.savings->showTables(savings);
+    workspace_.savings->setHidden(savings.empty());
+}
+
 void Presenter::compare(bool asked) {
     workspace_.compareButton->setVisible(setup_ && charted_ != setup_);
     if (!setup_ || charted_ == setup_ || (!asked && setup_->topology().size() > largestChartedUnasked))
@@ -228,9 +235,11 @@ void Presenter::compare(bool asked) {
     workspace_.compareButton->hide();
     workspace_.say("Running each strategy for the chart\u2026");
     background_.post("chart", [this, setup = setup_](const KeepGoing& keepGoing) {
-        background_.reply([=, this, data = transmissionChart(compareStrategies(*setup, keepGoing))] {
+        const std::vector<Summary> runs = compareStrategies(*setup, keepGoing);
+        background_.reply([=, this, data = transmissionChart(runs), savings = savingsTables(runs)] {
             if (setup == setup_) {
-                workspace_.chart->setChartData(data);
+                showComparison(data, savings);
+                workspace_.raiseOutput(static_cast<int>(data.categories.size()) + 8);
                 workspace_.say({});
             }
         });

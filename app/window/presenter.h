@@ -10,6 +10,8 @@
 
 namespace motelens {
 
+struct ChartData;
+
 /// Keeps the views up to date with the engine, and answers what the user selects in them. It also runs the whole
 /// scenario in the background, for its total cost and for the chart.
 class Presenter : public QObject {
@@ -28,6 +30,7 @@ private:
     void inspectPacket(const std::shared_ptr<const EpochScript>& script, std::size_t line);
     void inspectRow(const TracedRow& row, const Names& headings);
     void findMissing();
+    void showComparison(const ChartData& data, const std::vector<StateTable>& savings) const;
     void compare(bool asked);
 
     const Workspace& workspace_;

@@ -32,11 +32,11 @@ Workspace::Workspace(QMainWindow* owner)
       mainBar(owner->addToolBar("Toolbar")), toolsBar(new QToolBar("Tools")), notice(new NoticeBar("notice")),
       fault(new NoticeBar("fault")), canvas(new Canvas), timeline(new Timeline), scenarioTabs(new QTabWidget),
       settings(new SettingsForm), nodes(new NodePanel), query(new QueryEditor), queryProblem(problemLabel()),
-      inspector(new StateView), cost(new StateView), outputTabs(new QTabWidget), results(new ResultsPanel),
-      missing(new MissingPanel), chartPage(new QWidget), chart(new ChartView),
-      compareButton(new QPushButton("Run Each Strategy")), exportChartButton(new QPushButton("Export\u2026")),
-      stripChooser(new QComboBox), plan(new QPlainTextEdit), messages(new MessagesPanel), problems(new QListWidget),
-      hint(new QLabel) {
+      suggestButton(new QPushButton("Suggest a Query")), inspector(new StateView), cost(new StateView),
+      outputTabs(new QTabWidget), results(new ResultsPanel), missing(new MissingPanel), chartPage(new QWidget),
+      chart(new ChartView), savings(new StateView), compareButton(new QPushButton("Run Each Strategy")),
+      exportChartButton(new QPushButton("Export\u2026")), stripChooser(new QComboBox), plan(new QPlainTextEdit),
+      messages(new MessagesPanel), problems(new QListWidget), hint(new QLabel) {
     const int line = window->fontMetrics().height();
     mainBar->setObjectName("toolbar");
     mainBar->setMovable(false);
@@ -62,11 +62,16 @@ Workspace::Workspace(QMainWindow* owner)
     scenarioTabs->addTab(settings, "Settings");
     scenarioTabs->addTab(nodes, "Nodes");
     auto* queryPage = new QWidget;
-    placeAbove(queryPage, query, {queryProblem});
+    placeAbove(queryPage, query, {queryProblem, suggestButton});
+    suggestButton->setFlat(true);
     stripChooser->setObjectName("strips");
     stripChooser->setAccessibleName("Attribute to chart");
     stripChooser->setToolTip("The attribute to chart, for the selected nodes or else the first eight");
-    placeBeside(chartPage, chart, {stripChooser, compareButton, exportChartButton});
+    savings->setObjectName("savings");
+    savings->document()->setDocumentMargin(0);
+    savings->viewport()->setAutoFillBackground(false);
+    placeBeside(chartPage, chart, {stripChooser, compareButton, savings, exportChartButton});
+    static_cast<QBoxLayout*>(savings->parentWidget()->layout())->setStretchFactor(savings, 1);
     plan->setReadOnly(true);
     plan->setFont(query->font());
     plan->setFrameShape(QFrame::NoFrame);
@@ -144,6 +149,12 @@ void Workspace::addChooser(QComboBox* chooser, const QString& name) const {
 void Workspace::addMenuButton(QMenu* menu) const {
     mainBar->addAction(menu->menuAction());
     static_cast<QToolButton*>(mainBar->widgetForAction(menu->menuAction()))->setPopupMode(QToolButton::InstantPopup);
+}
+
+void Workspace::raiseOutput(int lines) const {
+    const int height = std::min(lines * window->fontMetrics().height(), window->height() / 3);
+    if (docks.back()->height() < height)
+        window->resizeDocks({docks.back()}, {height}, Qt::Vertical);
 }
 
 void Workspace::say(const QString& status) const {

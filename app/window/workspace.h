@@ -44,6 +44,8 @@ struct Workspace {
     /// Puts a list of choices, or a button that opens a menu, on the toolbar.
     void addChooser(QComboBox* chooser, const QString& name) const;
     void addMenuButton(QMenu* menu) const;
+    /// Makes the output panel at least so many lines of text high, as far as the window has room.
+    void raiseOutput(int lines) const;
     void say(const QString& status) const;
 
     QMainWindow* window;
@@ -65,6 +67,7 @@ struct Workspace {
     NodePanel* nodes;
     QueryEditor* query;
     QLabel* queryProblem;
+    QPushButton* suggestButton;
     StateView* inspector;
     StateView* cost;
 
@@ -73,6 +76,7 @@ struct Workspace {
     MissingPanel* missing;
     QWidget* chartPage;
     ChartView* chart;
+    StateView* savings;
     QPushButton* compareButton;
     QPushButton* exportChartButton;
     QComboBox* stripChooser;

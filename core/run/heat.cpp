@@ -2,7 +2,6 @@
 
 #include "run/summary.h"
 #include "strategies/substrate/layers.h"
-#include "run/sketching.h"
 
 #include <Eigen/Core>
 #include <fmt/format.h>
@@ -34,7 +33,11 @@ double totalOf(Measure measure, const World& world, NodeIndex node) {
 }
 
 void countPaths(const World& world, PerNode<float>& values) {
-    const Sketch sketch = sketchOf(world, values.size());
+    Sketch sketch;
+    for (const NodeIndex node : nodeIndices(values.size())) {
+        if (const Program* program = world.program(node))
+            program->draw(sketch, node);
+    }
     for (const Sketch::Shape& shape : sketch.shapes) {
         for (const NodeIndex node :
              std::span(shape.nodes).first(shape.layer == &substrate::layers::joinPaths ? shape.nodes.size() : 0))

@@ -3,7 +3,6 @@
 #include "model/connectivity.h"
 #include "routing/neighbourhood.h"
 #include "strategies/substrate/layers.h"
-#include "run/sketching.h"
 
 #include <fmt/format.h>
 
@@ -117,9 +116,11 @@ RouteStudy studyRoutes(const Setup& setup, const KeepGoing& keepGoing) {
         Simulation simulation(mating(setup, std::move(mates), {}));
         Recipient nobody;
         simulation.runEpoch(nobody);
-        for (const NodeIndex node : nodes.indices())
+        Sketch sketch;
+        for (const NodeIndex node : nodes.indices()) {
+            simulation.world().program(node)->draw(sketch, node);
             frames += countAt(simulation.world(), node, "search_frames");
-        Sketch sketch = sketchOf(simulation.world(), nodes.size());
+        }
         for (Sketch::Shape& shape : sketch.shapes) {
             if (shape.layer == &substrate::layers::joinPaths)
                 found[shape.nodes.front()].back().second = std::move(shape.nodes);

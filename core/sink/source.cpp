@@ -57,7 +57,8 @@ std::vector<SerialPort> serialPorts() {
     std::ranges::stable_partition(found, &QSerialPortInfo::hasVendorIdentifier);
     std::vector<SerialPort> ports;
     for (const QSerialPortInfo& port : found)
-        ports.push_back({port.systemLocation().toStdString(), port.description().toStdString()});
+        ports.push_back(
+            {port.systemLocation().toStdString(), port.description().toStdString(), port.hasVendorIdentifier()});
     return ports;
 }
 

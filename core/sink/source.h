@@ -25,6 +25,7 @@ Names platformNames();
 struct SerialPort {
     std::string path;
     std::string description;
+    bool isUsb = false;
 };
 
 /// Those on USB first, since motes are.

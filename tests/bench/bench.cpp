@@ -100,7 +100,7 @@ int main(int argc, char** argv) {
                                         {"substrate", &joins},
                                         {"overlays", &overlays},
                                         {"sweeps", &sweeps},
-{"paths", &paths}}) {
+                                        {"paths", &everyPath}}) {
             if (wanted.isEmpty() || wanted.contains(name))
                 run();
         }

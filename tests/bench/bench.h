@@ -41,7 +41,7 @@ void serial();
 void joins();
 void overlays();
 void sweeps();
-void paths();
+void everyPath();
 /// Opens the window on the example, draws it and prints a line.
 void launch();
 

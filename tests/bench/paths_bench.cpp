@@ -157,11 +157,12 @@ private:
     QString scenario(const std::string& strategy, const std::string& radio = "ideal") const {
         return qt(folder_.write(
             "scenario.toml",
-            fmt::format("format = 1\nseed = 4077\nepochs = {}\nperiod = 60\n[topology]\nkind = 'random'\nnodes = {}\n"
-                        "degree = 11\n[radio]\nmodel = '{}'\nloss = {}\n[query]\nstrategy = '{}'\ntext = '''SELECT p.id, "
-                        "q.id, q.ts, q.light FROM sensors p, sensors q WHERE p.id % 50 = 7 AND q.id % 10 = 3 AND p.id % "
-                        "7 = q.id % 7 AND p.humidity > 45 AND q.light > p.light AND window(p.ts, q.ts, 3)'''\n",
-                        epochs, nodes_, radio, radio == "ideal" ? 0 : 0.1, strategy)));
+            fmt::format(
+                "format = 1\nseed = 4077\nepochs = {}\nperiod = 60\n[topology]\nkind = 'random'\nnodes = {}\n"
+                "degree = 11\n[radio]\nmodel = '{}'\nloss = {}\n[query]\nstrategy = '{}'\ntext = '''SELECT p.id, "
+                "q.id, q.ts, q.light FROM sensors p, sensors q WHERE p.id % 50 = 7 AND q.id % 10 = 3 AND p.id % "
+                "7 = q.id % 7 AND p.humidity > 45 AND q.light > p.light AND window(p.ts, q.ts, 3)'''\n",
+                epochs, nodes_, radio, radio == "ideal" ? 0 : 0.1, strategy)));
     }
 
     QString showEndOfRun() {
@@ -180,7 +181,8 @@ private:
             process.waitForFinished(-1);
         });
         if (process.exitStatus() != QProcess::NormalExit || process.exitCode() != 0)
-            throw std::runtime_error((arguments.join(' ') + " failed: " + process.readAllStandardError()).toStdString());
+            throw std::runtime_error(
+                (arguments.join(' ') + " failed: " + process.readAllStandardError()).toStdString());
         return time;
     }
 
@@ -230,7 +232,7 @@ void launch() {
     std::fflush(stdout);
 }
 
-void paths() {
+void everyPath() {
     heading("Starting, by the clock");
     reportAtMost("from launch to the example on show, median of 9",
                  medianOfNine(QCoreApplication::applicationFilePath(), {"--launch"}), "ms", 500);

@@ -99,7 +99,8 @@ private slots:
         static const QRegularExpression outside("^(?!.*--help$).*(serial@/|sf@|network@|sink sf|--slurm|sudo ).*",
                                                 QRegularExpression::MultilineOption);
         const QString reaching = outside.match(script).captured();
-        QVERIFY2(reaching.isEmpty(), qPrintable("This reaches outside the test, so end it with '# needs ...': " + reaching));
+        QVERIFY2(reaching.isEmpty(),
+                 qPrintable("This reaches outside the test, so end it with '# needs ...': " + reaching));
         const QString fault = Desk(page == "docs/own-strategy.md" ? MOTELENS_EXTENDED : MOTELENS_PROGRAM).run(script);
         QVERIFY2(fault.isEmpty(), qPrintable(fault));
     }
@@ -131,7 +132,10 @@ private slots:
         ManualWindow manual(nullptr);
         manual.showPage("README.md");
         auto* browser = manual.findChild<QTextBrowser*>();
-        QVERIFY(!browser->document()->resource(QTextDocument::ImageResource, QUrl("docs/window.png")).value<QImage>().isNull());
+        QVERIFY(!browser->document()
+                     ->resource(QTextDocument::ImageResource, QUrl("docs/window.png"))
+                     .value<QImage>()
+                     .isNull());
         browser->setSource(QUrl("docs/sink.md#output"));
         QVERIFY(browser->toPlainText().startsWith("A real sink mote"));
         QTRY_VERIFY(browser->verticalScrollBar()->value() > browser->verticalScrollBar()->maximum() / 2);
@@ -139,10 +143,11 @@ private slots:
 
     void theOwnStrategyGivesTheSameRowsInFewerFrames() {
         Desk desk(MOTELENS_EXTENDED);
-        QCOMPARE(desk.run("for s in naive batching; do motelens run scenarios/volcano.toml --out $s --set "
-                          "query.strategy=$s --set query.deadline=9 --query 'SELECT id, ts, pressure FROM sensors WHERE "
-                          "pressure > 480'; sort $s/results.csv >$s.csv; done; cmp naive.csv batching.csv"),
-                 QString());
+        QCOMPARE(
+            desk.run("for s in naive batching; do motelens run scenarios/volcano.toml --out $s --set "
+                     "query.strategy=$s --set query.deadline=9 --query 'SELECT id, ts, pressure FROM sensors WHERE "
+                     "pressure > 480'; sort $s/results.csv >$s.csv; done; cmp naive.csv batching.csv"),
+            QString());
         const QJsonDocument naive = QJsonDocument::fromJson(desk.read("naive/summary.json"));
         const QJsonDocument batching = QJsonDocument::fromJson(desk.read("batching/summary.json"));
         QCOMPARE(batching["strategy"].toString(), "batching");

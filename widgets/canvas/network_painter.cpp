@@ -167,6 +167,14 @@ private:
                                    [this](NodeIndex node) { return points_[node]; });
             painter_.setRenderHint(QPainter::Antialiasing, !crowded_);
             paintShape(painter_, scene_, shape, points, radius_);
+            if (shape.style != Sketch::Style::Pale)
+                continue;
+            // The wash leaves a node's id too faint to read.
+            useIdFont();
+            for (const NodeIndex node : shape.nodes) {
+                if (view_.states[node] != NodeState::Down)
+                    paintId(node, theme_.text);
+            }
         }
         painter_.setRenderHint(QPainter::Antialiasing);
     }
@@ -258,11 +266,23 @@ private:
         painter_.drawImage((at - QPointF(reach, reach)).toPoint(), picture);
     }
 
-    void paintNodes() {
+    void useIdFont() {
         QFont font = scene_.font;
         const auto digits = static_cast<double>(std::to_string(raw(topology_.nodes.ids.back())).size());
         font.setPixelSize(std::max(1, static_cast<int>(radius_ * std::min(1.05, 2.7 / digits))));
         painter_.setFont(font);
+    }
+
+    void paintId(NodeIndex node, const QColor& colour, QPointF offset = {}) {
+        if (!scene_.layers.labels || painter_.font().pixelSize() < 7)
+            return;
+        painter_.setPen(colour);
+        painter_.drawText(QRectF(points_[node] + offset - QPointF(40, 20), QSizeF(80, 40)), Qt::AlignCenter,
+                          QString::number(raw(topology_.nodes.ids[node])));
+    }
+
+    void paintNodes() {
+        useIdFont();
         for (const NodeIndex node : near_) {
             if (!inSight(node))
                 continue;
@@ -273,13 +293,12 @@ private:
                 paintNode(painter_, theme_, points_[node], radius_, fill, state, node == topology_.sink);
             else
                 stamp(points_[node], fill, state);
-            if (!scene_.layers.labels || font.pixelSize() < 7 || state == NodeState::Down)
-                continue;
-            painter_.setPen(state == NodeState::OffTree ? theme_.text
-                            : qGray(fill.rgb()) > 135   ? Qt::black
-                                                        : Qt::white);
-            painter_.drawText(QRectF(points_[node] - QPointF(40, 20), QSizeF(80, 40)), Qt::AlignCenter,
-                              QString::number(raw(topology_.nodes.ids[node])));
+            if (state == NodeState::Down)
+                paintId(node, theme_.danger, {-1.7 * radius_, 1.1 * radius_});
+            else
+                paintId(node, state == NodeState::OffTree ? theme_.text
+                              : qGray(fill.rgb()) > 135   ? Qt::black
+                                                          : Qt::white);
         }
         painter_.setOpacity(1);
     }

@@ -123,7 +123,8 @@ Camera Scene::cameraForAll(QSizeF size) const {
     // A single node, or a line of them, is shown with room for its neighbours.
     const Extent& extent = ground.extent();
     const double least = 2 * ground.spacing().count();
-    const double border = 3.4 * font.pixelSize();
+    // Room for the rings and tags around the outermost nodes.
+    const double border = std::min(5.4 * font.pixelSize(), std::min(size.width(), size.height()) / 4);
     return {extent.centre(), std::max(1e-9, std::min((size.width() - border) / std::max(extent.width(), least),
                                                      (size.height() - border) / std::max(extent.height(), least)))};
 }

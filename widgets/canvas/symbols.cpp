@@ -115,9 +115,22 @@ std::vector<std::pair<QString, Swatch>> keysOf(const Scene& scene) {
     if (scene.overlay && !scene.overlay->journeys.empty())
         line("path of a reading", QPen(theme.highlight, 3));
     for (std::uint8_t kind = 0; scene.layers.packets && kind < trafficNames.size(); ++kind) {
-        if (inAnyView([&](const NetworkView& view) {
-                return std::ranges::count(view.packets, Traffic{kind}, &PacketView::traffic) > 0;
-            })) {
+        const auto isSent = [&](bool broadcast) {
+            return inAnyView([&](const NetworkView& view) {
+                return std::ranges::any_of(view.packets, [&](const PacketView& packet) {
+                    return packet.traffic == Traffic{kind} && (packet.to == everyone) == broadcast;
+                });
+            });
+        };
+        if (isSent(true)) {
+            keys.emplace_back(qt(trafficNames.at(kind)) + " broadcast",
+                              [colour = theme.traffic.at(kind)](QPainter& painter, QPointF at, double radius) {
+                                  painter.setPen(QPen(colour, 1.5));
+                                  painter.setBrush(Qt::NoBrush);
+                                  painter.drawEllipse(at, radius, radius);
+                              });
+        }
+        if (isSent(false)) {
             keys.emplace_back(qt(trafficNames.at(kind)), [colour = theme.traffic.at(kind)](QPainter& painter,
                                                                                            QPointF at, double radius) {
                 painter.setPen(Qt::NoPen);

@@ -26,11 +26,15 @@ ConnectDialog::ConnectDialog(QWidget* parent)
     way_->addItems({"A serial port", "A SerialForwarder", "Serial frames over TCP", "A capture or a recording",
                     "Demo: the open scenario, running MViz", "Demo: the open scenario, driven by TPSJ"});
     port_->setEditable(true);
-    for (const sink::SerialPort& port : sink::serialPorts()) {
+    const std::vector<sink::SerialPort> ports = sink::serialPorts();
+    for (const sink::SerialPort& port : ports) {
         port_->addItem(qt(port.path));
         port_->setItemData(port_->count() - 1, qt(port.description).toHtmlEscaped(), Qt::ToolTipRole);
     }
-    port_->lineEdit()->setPlaceholderText("No port was found; type its path");
+    // Most computers list built-in ports with nothing on them.
+    if (ports.empty() || !ports.front().isUsb)
+        port_->setCurrentIndex(-1);
+    port_->lineEdit()->setPlaceholderText("No mote is on USB. Source has demos.");
     baud_->setEditable(true);
     baud_->addItems(QStringList{"115200", "57600", "19200", "9600"} + qt(sink::platformNames()));
     speed_->addItem("All at once");

@@ -10,6 +10,7 @@
 #include <QDir>
 #include <QLabel>
 #include <QListWidget>
+#include <QPainter>
 #include <QVBoxLayout>
 
 namespace motelens {
@@ -18,6 +19,12 @@ namespace {
 constexpr QSize pictureSize(170, 120);
 constexpr int pathRole = Qt::UserRole;
 constexpr int descriptionRole = Qt::UserRole + 1;
+
+QIcon untinted(const QPixmap& picture) {
+    QIcon same(picture);
+    same.addPixmap(picture, QIcon::Selected);
+    return same;
+}
 
 } // namespace
 
@@ -37,15 +44,26 @@ GalleryDialog::GalleryDialog(QWidget* parent) : QDialog(parent), list_(new QList
     list_->setIconSize(pictureSize);
     list_->setGridSize(pictureSize + QSize(24, 2 * fontMetrics().height() + 18));
     list_->setWordWrap(true);
+    drawing_.setMaxThreadCount(1);
+    QPixmap blank(pictureSize);
+    blank.fill(Qt::transparent);
+    QPixmap absent = blank;
+    {
+        QPainter painter(&absent);
+        icon("open").paint(&painter, QRect(absent.rect().center() - QPoint(24, 24), QSize(48, 48)), Qt::AlignCenter,
+                           QIcon::Disabled);
+    }
+    int ready = 0;
     for (const QString& path : examplePaths()) {
         const Scenario scenario = readScenario(path.toStdString());
-        // An example that needs files from the user has no network to show yet.
-        QIcon picture =
-            scenario.topology.file.empty() ? thumbnail(Loader().setup(scenario), pictureSize, *parent) : icon("open");
-        picture.addPixmap(picture.pixmap(pictureSize, devicePixelRatioF()), QIcon::Selected);
-        auto* item = new QListWidgetItem(picture, qt(scenario.title), list_);
+        // An example that needs files from the user has no network to show yet, and comes last.
+        const bool isReady = scenario.topology.file.empty();
+        auto* item = new QListWidgetItem(untinted(isReady ? blank : absent), qt(scenario.title));
         item->setData(pathRole, path);
         item->setData(descriptionRole, qt(scenario.description));
+        list_->insertItem(isReady ? ready++ : list_->count(), item);
+        if (isReady)
+            drawSoon(item, path.toStdString());
     }
     auto* description = new QLabel;
     description->setWordWrap(true);
@@ -63,6 +81,15 @@ GalleryDialog::GalleryDialog(QWidget* parent) : QDialog(parent), list_(new QList
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     list_->setCurrentRow(0);
     resize(4 * list_->gridSize().width() + 50, 3 * list_->gridSize().height() + 130);
+}
+
+/// Planning all the examples takes longer than a dialog may take to open.
+void GalleryDialog::drawSoon(QListWidgetItem* item, const std::string& path) {
+    drawing_.start([this, item, path] {
+        QMetaObject::invokeMethod(this, [this, item, scene = thumbnailScene(Loader().setup(readScenario(path)))] {
+            item->setIcon(untinted(thumbnail(scene, pictureSize, *this)));
+        });
+    });
 }
 
 QString GalleryDialog::chosenPath() const {

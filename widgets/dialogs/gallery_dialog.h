@@ -1,8 +1,10 @@
 #pragma once
 
 #include <QDialog>
+#include <QThreadPool>
 
 class QListWidget;
+class QListWidgetItem;
 
 namespace motelens {
 
@@ -12,11 +14,15 @@ QStringList examplePaths();
 class GalleryDialog : public QDialog {
 public:
     explicit GalleryDialog(QWidget* parent);
+    ~GalleryDialog() override { drawing_.clear(); }
 
     QString chosenPath() const;
 
 private:
+    void drawSoon(QListWidgetItem* item, const std::string& path);
+
     QListWidget* list_;
+    QThreadPool drawing_;
 };
 
 } // namespace motelens

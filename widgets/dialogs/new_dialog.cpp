@@ -98,7 +98,7 @@ void NewDialog::refresh() {
         if (nodes > mostPreviewed || degree * static_cast<double>(nodes) > 30 * mostPreviewed)
             preview_->setText(QString("%L1 nodes").arg(nodes));
         else
-            preview_->setPixmap(thumbnail(Loader().setup(chosen), previewSize, *this));
+            preview_->setPixmap(thumbnail(thumbnailScene(Loader().setup(chosen)), previewSize, *this));
     } catch (const InputError& error) {
         preview_->setText(qt(error.cause()));
     }

@@ -8,9 +8,12 @@
 
 namespace motelens {
 
-QPixmap thumbnail(const std::shared_ptr<const Setup>& setup, QSize size, const QWidget& shownIn) {
-    const Snapshot snapshot = Player(setup).snapshot({.heat = {Measure::Depth}});
-    const Ground ground(setup);
+Snapshot thumbnailScene(const std::shared_ptr<const Setup>& setup) {
+    return Player(setup).snapshot({.heat = {Measure::Depth}});
+}
+
+QPixmap thumbnail(const Snapshot& snapshot, QSize size, const QWidget& shownIn) {
+    const Ground ground(snapshot.main().setup);
     const Theme& theme = Theme::of(shownIn.palette());
     QPixmap picture(size * shownIn.devicePixelRatioF());
     picture.setDevicePixelRatio(shownIn.devicePixelRatioF());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "run/setup.h"
+#include "run/snapshot.h"
 
 #include <QPixmap>
 
@@ -8,7 +8,9 @@ class QWidget;
 
 namespace motelens {
 
-/// A small picture of a network and its first tree, in the widget's theme and at its pixel density.
-QPixmap thumbnail(const std::shared_ptr<const Setup>& setup, QSize size, const QWidget& shownIn);
+/// A network and its first tree. Any thread can work it out.
+Snapshot thumbnailScene(const std::shared_ptr<const Setup>& setup);
+/// A small picture of that, in the widget's theme and at its pixel density.
+QPixmap thumbnail(const Snapshot& snapshot, QSize size, const QWidget& shownIn);
 
 } // namespace motelens

@@ -19,12 +19,16 @@ std::vector<StateTable> overviewTables(const Setup& setup) {
              {{"Space", "play or pause"},
               {", and .", "step back and forward"},
               {"1, 2, 3", "by event, phase or epoch"},
-              {"X", "then click to fail a node"}}},
+              {"Shift+R", "run to the next row"},
+              {"X", "then click to fail a node"},
+              {"F1", "a ten-minute tutorial"}}},
             {"Inspect", {}, {{"Select a node, a packet or a row."}}}};
 }
 
 std::vector<StateTable> costTables(const NetworkView& now, const Summary* whole) {
-    StateTable table{now.setup->mainStage().used->name, {"", "so far", "whole run"}};
+    const Stage& stage = now.setup->mainStage();
+    StateTable table{stage.used->name + (stage.used == stage.asked ? "" : ", in place of " + stage.asked->name),
+                     {"", "so far", "whole run"}};
     const auto add = [&](std::string label, auto figure) {
         table.rows.push_back({std::move(label), figure(now.progress, now.totals, now.energy),
                               whole ? figure(whole->progress, whole->totals, whole->energy.total()) : "\u2026"});

@@ -40,6 +40,9 @@ SinkPanel::SinkPanel(QWidget* parent)
     row->addWidget(set);
     column_->addWidget(interval_);
     column_->addStretch();
+    auto* next = new QLabel("To see what TPSJ and the other strategies would have sent for these readings:");
+    next->setWordWrap(true);
+    column_->addWidget(next);
     connect(set, &QPushButton::clicked, this, [=, this] { emit intervalRequested(Seconds(seconds->value())); });
 }
 
