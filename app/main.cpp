@@ -61,6 +61,12 @@ int openWindow(int argc, char** argv) {
     return QApplication::exec();
 }
 
+/// Qt complains of a missing XDG_RUNTIME_DIR, as on a cluster's nodes, though no command has a use for one.
+void printQtMessage(QtMsgType, const QMessageLogContext&, const QString& message) {
+    if (!message.startsWith("QStandardPaths:"))
+        fmt::print(stderr, "{}\n", message.toStdString());
+}
+
 int dispatch(int argc, char** argv) {
     const std::string_view first = argc > 1 ? argv[1] : "";
     const auto* command =
@@ -73,6 +79,7 @@ int dispatch(int argc, char** argv) {
         return openWindow(argc, argv);
     } else {
         qputenv("QT_QPA_PLATFORM", "offscreen");
+        qInstallMessageHandler(printQtMessage);
         const std::unique_ptr<QCoreApplication> application(command->draws ? new QApplication(argc, argv)
                                                                            : new QCoreApplication(argc, argv));
         command->run(QCoreApplication::arguments().mid(1));

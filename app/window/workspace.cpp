@@ -71,6 +71,7 @@ Workspace::Workspace(QMainWindow* owner)
     savings->document()->setDocumentMargin(0);
     savings->viewport()->setAutoFillBackground(false);
     placeBeside(chartPage, chart, {stripChooser, compareButton, savings, exportChartButton});
+    savings->parentWidget()->setFixedWidth(17 * line);
     static_cast<QBoxLayout*>(savings->parentWidget()->layout())->setStretchFactor(savings, 1);
     plan->setReadOnly(true);
     plan->setFont(query->font());

@@ -83,6 +83,8 @@ void reportAtLeast(const std::string& what, double value, const std::string& uni
 
 int main(int argc, char** argv) {
     using namespace motelens::bench;
+    // The offscreen platform warns of each dialog.
+    qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString&) {});
     const QApplication application(argc, argv);
     const motelens::test::Home home;
     const QStringList wanted = QApplication::arguments().mid(1);

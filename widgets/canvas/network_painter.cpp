@@ -38,7 +38,7 @@ public:
         painter_.setRenderHint(QPainter::Antialiasing, !crowded_);
         if (scene_.layers.links && radius_ > 3 && !view_.heat.diverging)
             paintLinks();
-        if (scene_.layers.tree && radius_ > 1.6)
+        if (scene_.layers.tree && (radius_ > 1.6 || near_.size() <= mostDrawnFinely))
             paintTree();
         painter_.setRenderHint(QPainter::Antialiasing);
         paintCutLinks();

@@ -1,5 +1,7 @@
 #include "widgets/panels/descriptions.h"
 
+#include "io/files.h"
+
 #include <fmt/format.h>
 
 namespace motelens {
@@ -12,7 +14,8 @@ std::vector<StateTable> overviewTables(const Setup& setup) {
         about.rows.push_back({scenario.description});
     about.rows.push_back({fmt::format(
         "{}, {}, {} of {}.", counted(topology.size(), "node"), counted(topology.links.usableCount(), "link"),
-        counted(static_cast<std::uint64_t>(setup.deployment->epochs().count()), "epoch"), spanText(scenario.period))});
+        counted(static_cast<std::uint64_t>(setup.deployment->epochs().count()), "epoch"), 
+ qt(spanText(scenario.period)).replace(' ', u'\u00a0').toStdString())});
     return {about,
             {"Keys",
              {},
