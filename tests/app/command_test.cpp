@@ -82,6 +82,16 @@ private slots:
                  (QStringList{"nodes.csv", "results.csv", "summary.json"}));
     }
 
+    void examplesAreCopiedAndReplaceNothing() {
+        makeFolder(folder_ / "copies");
+        folder_.write("copies/volcano.toml", "mine");
+        QCONTAINS(start({"examples", "copies"}).out, "left 1 as found");
+        QCOMPARE(folder_.read("copies/volcano.toml"), "mine");
+        const Finished chart = start({"chart", "copies/tpsj-grid.toml", "--set", "epochs=30", "-o", "savings.svg"});
+        QCOMPARE(chart.errors, "");
+        QVERIFY2(chart.out.contains(QRegularExpression("tpsj +[0-9.]+% fewer")), qPrintable(chart.out));
+    }
+
     void badInputExitsWith2() {
         for (const auto& [arguments, message] : std::vector<std::pair<QStringList, QString>>{
                  {{"run"}, "no file was given"},

@@ -14,6 +14,7 @@
 #include <QDialogButtonBox>
 #include <QLabel>
 #include <QPushButton>
+#include <QRegularExpression>
 #include <QSettings>
 #include <QTabWidget>
 
@@ -44,10 +45,6 @@ QString treeOf(const Driver& user) {
             edges << QString("%1>%2").arg(raw(user.canvas.nodes().ids[node])).arg(raw(user.canvas.nodes().ids[parent]));
     }
     return edges.join(' ');
-}
-
-void trigger(Driver& user, const QString& name) {
-    user.window.findChild<QAction*>(name)->trigger();
 }
 
 void chooseHeat(Driver& user, const QString& name) {
@@ -147,7 +144,7 @@ private slots:
         QVERIFY(pinned.y < before.y);
         QVERIFY(!user.window.document().isModified());
 
-        trigger(user, "Make a Scenario of It");
+        user.trigger("Make a Scenario of It");
         QTRY_VERIFY(user.canvas.snapshot() && !user.shown().live);
         QCOMPARE(user.canvas.nodes().positions.back(), pinned);
         user.press(Qt::Key_End, Qt::ControlModifier);
@@ -179,6 +176,43 @@ private slots:
         QVERIFY(!QApplication::activeModalWidget() && user.ui.notice->isHidden());
     }
 
+    void tellsWhatTpsjWouldHaveSaved() {
+        const Folder folder;
+        std::string log;
+        // One node reads high once, and another higher in the next epoch; all else is low.
+        for (int epoch = 0; epoch < 20; ++epoch) {
+            for (int id = 1; id <= 5; ++id) {
+                const int level = epoch == 4 && id == 2 ? 80 : epoch == 5 && id == 5 ? 90 : 10;
+                log += QString("id=%1 parent=%2 count=%3 level=%4\n")
+                           .arg(id)
+                           .arg(id - 1)
+                           .arg(epoch)
+                           .arg(level)
+                           .toStdString();
+            }
+        }
+        Driver user(qt(folder.write("gateway.log", log)));
+        QTRY_VERIFY(user.canvas.snapshot() && user.shown().live && user.shown().stageRows == 100);
+        QVERIFY(user.window.windowTitle().startsWith("Sink"));
+        user.trigger("Make a Scenario of It");
+        QTRY_VERIFY(user.ui.savings->toPlainText().contains(QRegularExpression("No plan[^$]*tpsj")));
+
+        const auto buttons = user.ui.notice->findChildren<QPushButton*>();
+        const auto tryOne = std::ranges::find(buttons, "Try One", &QPushButton::text);
+        QVERIFY(tryOne != buttons.end());
+        (*tryOne)->click();
+        user.press(Qt::Key_End, Qt::ControlModifier);
+        QCONTAINS(user.ui.query->toPlainText(), "p.level >= 80");
+        QCOMPARE(user.shown().rows, (Rows{{2, 4, 5, 5, 90}}));
+        const auto frames = [&](const std::string& strategy) {
+            Scenario scenario = user.scenario();
+            scenario.query.strategy = strategy;
+            return static_cast<double>(Outcome(Loader().setup(scenario)).summary.totals.frames.total());
+        };
+        QCONTAINS(user.ui.savings->toPlainText().simplified(),
+                  QString("tpsj %1% fewer").arg(100 - 100 * frames("tpsj") / frames("centralized"), 0, 'f', 1));
+    }
+
     void theDemosRunTheOpenScenario() {
         Driver user(qt(sourcePath("scenarios/tpsj-example.toml")));
         const QString tree = treeOf(user);
@@ -189,7 +223,7 @@ private slots:
         QTRY_VERIFY_WITH_TIMEOUT(user.canvas.snapshot() && user.shown().stageRows > 0, 30'000);
         QVERIFY(user.window.live().picture()->driven);
         QVERIFY(!user.shown().outline.windows.empty());
-        trigger(user, "Disconnect");
+        user.trigger("Disconnect");
         QTRY_VERIFY(user.canvas.snapshot() && !user.shown().live);
         QCOMPARE(treeOf(user), tree);
     }

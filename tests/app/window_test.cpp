@@ -14,12 +14,14 @@
 #include "widgets/timeline.h"
 
 #include <QAbstractItemModelTester>
+#include <QCheckBox>
 #include <QComboBox>
 #include <QFileDialog>
 #include <QInputDialog>
 #include <QLabel>
 #include <QLineEdit>
 #include <QListWidget>
+#include <QMenu>
 #include <QMessageBox>
 #include <QMimeData>
 #include <QPushButton>
@@ -74,6 +76,34 @@ class WindowTest : public QObject {
     Home home_;
 
 private slots:
+    void everySuggestedQueryRuns() {
+        Driver user;
+        QMenu* menu = user.ui.suggestButton->menu();
+        emit menu->aboutToShow();
+        const QList<QAction*> ideas = menu->actions().at(0)->menu()->actions();
+        QCOMPARE(ideas.size(), 3);
+        for (QAction* idea : ideas) {
+            const std::string before = user.scenario().query.text;
+            idea->trigger();
+            user.press(Qt::Key_End, Qt::ControlModifier);
+            QVERIFY(user.scenario().query.text != before);
+            QVERIFY(user.shown().stageRows > 0);
+            if (idea == ideas.front())
+                QNEAR(static_cast<double>(user.shown().stageRows), 0.02 * 42 * 120, 10);
+        }
+    }
+
+    void anEmptyBoxShowsInTheDark() {
+        Theme::of(true).apply();
+        QCheckBox box;
+        const QImage picture = box.grab().toImage();
+        Theme::of(false).apply();
+        int brightest = 0;
+        for (int x = 0; x < picture.width(); ++x)
+            brightest = std::max(brightest, qGray(picture.pixel(x, picture.height() / 2)));
+        QVERIFY(brightest > qGray(Theme::of(true).paper.rgb()) + 70);
+    }
+
     void opensOneKeyFromRunning() {
         Driver user;
         QCONTAINS(qt(user.shown().main().sentence), "Set-up");

@@ -239,10 +239,10 @@ void everyPath() {
     reportAtMost("motelens run on the volcano example, median of 9",
                  medianOfNine(MOTELENS_PROGRAM, {"run", qt(sourcePath("scenarios/volcano.toml"))}), "ms", 50);
 
-    const int large = qEnvironmentVariable("MOTELENS_NODES", "1500").toInt();
-    heading(fmt::format("CPU milliseconds on 60 / {} nodes, for {} epochs", large, epochs));
+    constexpr int small = 60, large = 1500;
+    heading(fmt::format("CPU milliseconds on {} / {} nodes, for {} epochs", small, large, epochs));
     Table byStrategy, others;
-    for (const int nodes : {60, large}) {
+    for (const int nodes : {small, large}) {
         Trial trial(nodes);
         trial.timeStrategies(byStrategy);
         trial.timeImports(others);

@@ -35,10 +35,6 @@ double cpuMillisecondsToDraw(ChartData::Kind kind) {
 
 void sweeps() {
     heading("Sweeps and charts");
-    // Without it Qt prints a warning, where `measure` looks for its figures.
-    const test::Folder runtime;
-    if (qEnvironmentVariableIsEmpty("XDG_RUNTIME_DIR"))
-        qputenv("XDG_RUNTIME_DIR", runtime.path().toUtf8());
     const std::string tiny = "epochs = 1\ntopology.rows = 2\ntopology.columns = 2\n";
     const Measured few = measureSweep(tiny, 1000, 1), many = measureSweep(tiny, 10'000, 1);
     reportAtMost("CPU time for each of 10,000 tiny runs, all told", many.cpuSeconds / 10, "ms", 1);

@@ -303,6 +303,9 @@ private:
         painter_.setOpacity(1);
     }
 
+    /// Frames round only a sample of a large selection would misstate it.
+    bool isSelectionDotted() const { return crowded_ && selected_.size() >= mostPacketsDrawn; }
+
     void paintDots() {
         const double ratio = painter_.device()->devicePixelRatioF();
         QImage layer((pane_.area.size() * ratio).toSize(), QImage::Format_ARGB32_Premultiplied);
@@ -315,18 +318,21 @@ private:
         auto* pixels = reinterpret_cast<QRgb*>(layer.bits());
         const std::ptrdiff_t width = layer.width();
         const int height = layer.height();
-        for (const NodeIndex node : near_) {
+        const auto dot = [&](NodeIndex node, QRgb colour) {
             const QPointF corner = (points_[node] - pane_.area.topLeft()) * ratio - QPointF(size, size) / 2;
             const auto left = static_cast<std::ptrdiff_t>(std::floor(corner.x() + 0.5));
             const auto top = static_cast<int>(std::floor(corner.y() + 0.5));
-            const QRgb colour = view_.states[node] == NodeState::OnTree ? fillOf(node) : theme_.danger.rgb();
             for (int row = std::max(0, -top); row < std::min(size, height - top); ++row) {
                 const int inset = insets[static_cast<std::size_t>(row)];
                 for (std::ptrdiff_t x = std::max<std::ptrdiff_t>(left + inset, 0);
                      x < std::min(left + size - inset, width); ++x)
                     pixels[(top + row) * width + x] = colour;
             }
-        }
+        };
+        for (const NodeIndex node : near_)
+            dot(node, view_.states[node] == NodeState::OnTree ? fillOf(node) : theme_.danger.rgb());
+        for (const NodeIndex node : isSelectionDotted() ? std::span(selected_) : std::span<NodeIndex>())
+            dot(node, theme_.accent.rgb());
         layer.setDevicePixelRatio(ratio);
         painter_.drawImage(pane_.area.topLeft(), layer);
         paintNode(painter_, theme_, points_[topology_.sink], std::max(radius_, 5.0), fillOf(topology_.sink),
@@ -361,12 +367,16 @@ private:
                                                               : QLineF(points_[mark.other], at).pointAt(0.72),
                                          packetSize());
                        });
+        if (isSelectionDotted())
+            return;
         painter_.setPen(QPen(theme_.accent, 2.2));
         painter_.setBrush(Qt::NoBrush);
-        forSomeInSight(selected_, std::identity(), [this](NodeIndex node) {
+        for (const NodeIndex node : selected_) {
+            if (!inSight(node))
+                continue;
             painter_.drawRoundedRect(
                 QRectF(points_[node], QSizeF()).adjusted(-radius_ - 4, -radius_ - 4, radius_ + 4, radius_ + 4), 4, 4);
-        });
+        }
     }
 
     QPainter& painter_;

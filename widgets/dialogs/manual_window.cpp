@@ -27,7 +27,7 @@ public:
     QVariant loadResource(int type, const QUrl& name) override {
         if (type != QTextDocument::ImageResource)
             return QTextBrowser::loadResource(type, name);
-        QImage picture(':' + source().resolved(name).path());
+        QImage picture(':' + name.path());
         const int width = std::min(picture.width(), pictureWidth);
         picture = picture.scaledToWidth(qRound(width * devicePixelRatioF()), Qt::SmoothTransformation);
         picture.setDevicePixelRatio(devicePixelRatioF());

@@ -12,10 +12,10 @@ std::vector<StateTable> overviewTables(const Setup& setup) {
     StateTable about{scenario.title.empty() ? "Scenario" : scenario.title};
     if (!scenario.description.empty())
         about.rows.push_back({scenario.description});
-    about.rows.push_back({fmt::format(
-        "{}, {}, {} of {}.", counted(topology.size(), "node"), counted(topology.links.usableCount(), "link"),
-        counted(static_cast<std::uint64_t>(setup.deployment->epochs().count()), "epoch"), 
- qt(spanText(scenario.period)).replace(' ', u'\u00a0').toStdString())});
+    about.rows.push_back({fmt::format("{}, {}, {} of {}.", counted(topology.size(), "node"),
+                                      counted(topology.links.usableCount(), "link"),
+                                      counted(static_cast<std::uint64_t>(setup.deployment->epochs().count()), "epoch"),
+                                      qt(spanText(scenario.period)).replace(' ', u'\u00a0').toStdString())});
     return {about,
             {"Keys",
              {},
