@@ -10,7 +10,9 @@ install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
 install(FILES motelens.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
 install(FILES icons/motelens.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
 configure_file(motelens.1.in motelens.1 @ONLY)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/motelens.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+set(man ${CMAKE_CURRENT_BINARY_DIR}/motelens.1)
+file(ARCHIVE_CREATE OUTPUT ${man}.gz PATHS ${man} FORMAT raw COMPRESSION GZip)
+install(FILES ${man}.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME motelens)

@@ -4,6 +4,7 @@
 #include <QDir>
 #include <QJsonDocument>
 #include <QJsonObject>
+#include <QListWidget>
 #include <QProcess>
 #include <QRegularExpression>
 #include <QScrollBar>
@@ -138,6 +139,7 @@ private slots:
                      .isNull());
         browser->setSource(QUrl("docs/sink.md#output"));
         QVERIFY(browser->toPlainText().startsWith("A real sink mote"));
+        QCOMPARE(manual.findChild<QListWidget*>()->currentItem()->text(), "A real sink mote");
         QTRY_VERIFY(browser->verticalScrollBar()->value() > browser->verticalScrollBar()->maximum() / 2);
     }
 

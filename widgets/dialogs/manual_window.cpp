@@ -25,9 +25,9 @@ QUrl urlOf(const QString& page) {
 class PageView final : public QTextBrowser {
 public:
     QVariant loadResource(int type, const QUrl& name) override {
-        if (type != QTextDocument::ImageResource)
+        QImage picture(type == QTextDocument::ImageResource ? ':' + name.path() : QString());
+        if (picture.isNull())
             return QTextBrowser::loadResource(type, name);
-        QImage picture(':' + name.path());
         const int width = std::min(picture.width(), pictureWidth);
         picture = picture.scaledToWidth(qRound(width * devicePixelRatioF()), Qt::SmoothTransformation);
         picture.setDevicePixelRatio(devicePixelRatioF());
@@ -120,7 +120,8 @@ ManualWindow::ManualWindow(QWidget* parent) : QWidget(parent, Qt::Window), brows
             [this](QListWidgetItem* item) { browser_->setSource(item->data(urlRole).toUrl()); });
     connect(browser_, &QTextBrowser::sourceChanged, this, [this, contents, pages] {
         const QSignalBlocker quiet(contents);
-        contents->setCurrentRow(static_cast<int>(pages.indexOf(browser_->source().path().mid(1))));
+        const QUrl shown(browser_->document()->metaInformation(QTextDocument::DocumentUrl));
+        contents->setCurrentRow(static_cast<int>(pages.indexOf(shown.path().mid(1))));
     });
     addAction("Close", QKeySequence::Close, this, &QWidget::close);
     resize(QSize(contents->width() + pictureWidth + 70, 760).boundedTo(screen()->availableSize()));
