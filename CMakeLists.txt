@@ -49,6 +49,10 @@ function(motelens_layer name)
     target_link_libraries(${name} PUBLIC ${LAYER_PUBLIC} PRIVATE ${LAYER_PRIVATE})
 endfunction()
 
+# Only these are shipped, and not the traces and results that a user may keep beside them.
+file(GLOB examples CONFIGURE_DEPENDS scenarios/*.toml scenarios/gateway.log scenarios/experiments/*.toml
+     scenarios/imports/* scenarios/papers/*.toml)
+
 foreach(layer model query net routing strategies run io sink experiments)
     add_subdirectory(core/${layer})
 endforeach()

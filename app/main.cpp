@@ -55,6 +55,7 @@ int openWindow(int argc, char** argv) {
             "there is no display to open the window on; 'motelens --help' lists the commands that need none");
 #endif
     const QApplication application(argc, argv);
+    QCoreApplication::setApplicationVersion(MOTELENS_VERSION);
     QGuiApplication::setDesktopFileName("motelens");
     MainWindow window(QApplication::arguments().value(1));
     window.show();
@@ -92,7 +93,6 @@ int dispatch(int argc, char** argv) {
 int main(int argc, char** argv) {
     QCoreApplication::setOrganizationName("Motelens");
     QCoreApplication::setApplicationName("Motelens");
-    QCoreApplication::setApplicationVersion(MOTELENS_VERSION);
     try {
         return dispatch(argc, argv);
     } catch (const InputError& error) {

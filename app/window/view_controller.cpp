@@ -67,7 +67,7 @@ void ViewController::addHeatmap() {
     last_->setToolTip("How many of the latest epochs the heatmap covers");
     last_->setRange(0, 99'999);
     last_->setPrefix("Last ");
-    last_->setSpecialValueText("Whole run");
+    last_->setSpecialValueText("So far");
     last_->setKeyboardTracking(false);
     workspace_.mainBar->addSeparator();
     workspace_.mainBar->addWidget(new QLabel(" Heatmap "));

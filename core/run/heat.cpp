@@ -111,7 +111,7 @@ Heat HeatMeter::measure(History& history, const HeatChoice& choice) {
     const Epoch from =
         choice.last ? std::max(now.next() - *choice.last, deployment.firstEpoch()) : deployment.firstEpoch();
     const bool isTotal = choice.measure <= Measure::Energy;
-    const std::string span = !choice.last                ? "whole run"
+    const std::string span = !choice.last                ? "so far"
                              : *choice.last == Epochs(1) ? "this epoch"
                                                          : fmt::format("last {} epochs", choice.last->count());
     if (isSensor) {

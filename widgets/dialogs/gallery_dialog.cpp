@@ -86,9 +86,13 @@ GalleryDialog::GalleryDialog(QWidget* parent) : QDialog(parent), list_(new QList
 /// Planning all the examples takes longer than a dialog may take to open.
 void GalleryDialog::drawSoon(QListWidgetItem* item, const std::string& path) {
     drawing_.start([this, item, path] {
-        QMetaObject::invokeMethod(this, [this, item, scene = thumbnailScene(Loader().setup(readScenario(path)))] {
-            item->setIcon(untinted(thumbnail(scene, pictureSize, *this)));
-        });
+        try {
+            QMetaObject::invokeMethod(this, [this, item, scene = thumbnailScene(Loader().setup(readScenario(path)))] {
+                item->setIcon(untinted(thumbnail(scene, pictureSize, *this)));
+            });
+        } catch (const InputError&) {
+            // It goes without a picture. Opening it tells what is wrong.
+        }
     });
 }
 
