@@ -62,7 +62,7 @@ int openWindow(int argc, char** argv) {
     return QApplication::exec();
 }
 
-/// Qt complains of a missing XDG_RUNTIME_DIR, as on a cluster's nodes, though no command has a use for one.
+/// Qt looks for a desktop's runtime folder even offscreen, and complains where there is none, as on a cluster.
 void printQtMessage(QtMsgType, const QMessageLogContext&, const QString& message) {
     if (!message.startsWith("QStandardPaths:"))
         fmt::print(stderr, "{}\n", message.toStdString());

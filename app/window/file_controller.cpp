@@ -5,6 +5,7 @@
 #include "io/pcap_writer.h"
 #include "io/recording.h"
 #include "io/result_files.h"
+#include "run/lower_bound.h"
 #include "widgets/canvas/canvas.h"
 #include "widgets/chart.h"
 #include "widgets/dialogs/gallery_dialog.h"
@@ -89,17 +90,17 @@ void FileController::addExports() {
         });
     });
     addFigureExports(workspace_, menu);
-    QAction* chart = add("Chart", pictureFilters + ";;CSV (*.csv)", [this](const std::string& path) {
+    QAction* chart = workspace_.add(menu, "Chart\u2026", {}, [this] {
         if (workspace_.chart->chartData().series.empty())
             throw std::runtime_error("There is no chart yet. Open the Charts tab to run each strategy.");
-        exportChart(path, workspace_.chart->chartData());
-        workspace_.say("Exported to " + qt(path));
+        workspace_.chart->exportAs();
     });
     connect(workspace_.exportChartButton, &QPushButton::clicked, chart, &QAction::trigger);
     QAction* results = add("Results of the Whole Run", {}, [=](const std::string& path) {
         inForeground(path, [&](const auto& setup, const KeepGoing& keepGoing) {
             if (Run run(setup, true); run.finish(keepGoing))
-                writeResultFiles(path, run.simulation, run.results, keepGoing);
+                writeResultFiles(path, run.simulation, run.results, keepGoing, {},
+                                 lowerBound(run.simulation.setup(), keepGoing));
         });
     });
     QAction* frames = add("Frames of the Whole Run", "Packet capture (*.pcap)", [=](const std::string& path) {

@@ -15,6 +15,8 @@ public:
     void open(const QString& path);
     void offerLeftover();
     void rememberRecent(const QString& path);
+    /// False if the user cancels.
+    bool save(bool askWhere);
     /// Asks about unsaved work. False if the user would rather stay.
     bool mayDiscard();
 
@@ -25,7 +27,6 @@ public:
 private:
     void addExports();
     void import(const QString& path);
-    bool save(bool askWhere);
     void fillRecent(QMenu* menu);
     QString folder() const;
     /// Empty if the user cancels. A name with no ending gets that of the chosen filter.

@@ -2,6 +2,7 @@
 
 #include "run/comparison.h"
 #include "run/explain.h"
+#include "run/lower_bound.h"
 #include "run/narration.h"
 #include "run/packet.h"
 #include "run/savings.h"
@@ -150,6 +151,15 @@ void Presenter::onLoaded(const std::shared_ptr<const Setup>& setup, const QStrin
                 updatePanels();
             }
         });
+        if (!summary)
+            return;
+        const auto leastFrames = lowerBound(*setup, keepGoing);
+        background_.reply([=, this] {
+            if (setup == setup_ && whole_) {
+                whole_->leastFrames = leastFrames;
+                updatePanels();
+            }
+        });
     });
 }
 
@@ -182,6 +192,8 @@ void Presenter::updatePanels() {
         findMissing();
     if (workspace_.chartPage->isVisible())
         compare(false);
+    if (workspace_.plan->isVisible())
+        priceCandidates();
 }
 
 void Presenter::inspectPacket(const std::shared_ptr<const EpochScript>& script, std::size_t line) {
@@ -225,6 +237,19 @@ void Presenter::showComparison(const ChartData& data, const std::vector<StateTab
     workspace_.chart->setChartData(data);
     workspace_.savings->showTables(savings);
     workspace_.savings->setHidden(savings.empty());
+}
+
+void Presenter::priceCandidates() {
+    if (!setup_ || !whole_ || !whole_->leastFrames || std::exchange(priced_, setup_) == setup_ ||
+        setup_->mainStage().text.empty())
+        return;
+    background_.post("plan", [this, setup = setup_, bound = *whole_->leastFrames](const KeepGoing& keepGoing) {
+        background_.reply([=, this, candidates = explainCandidates(*setup, keepGoing)] {
+            if (setup == setup_)
+                workspace_.plan->setPlainText(qt((candidates.empty() ? "" : candidates + '\n') + explainPlan(*setup) +
+                                                 '\n' + explainBound(bound)));
+        });
+    });
 }
 
 void Presenter::compare(bool asked) {

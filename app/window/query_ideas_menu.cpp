@@ -33,10 +33,10 @@ void addQueryIdeas(const Workspace& workspace, Document& document, const Engine&
         const Schema& schema = workspace.canvas->snapshot()->setup().deployment->schema();
         for (const ColumnIndex column : schema.columnsOfKind(Column::Kind::Sensed)) {
             QMenu* ideas = menu->addMenu(qt(schema[column].name).replace('&', "&&"));
-            for (std::uint8_t idea = 0; idea < queryIdeaTitles.size(); ++idea)
+            for (std::size_t idea = 0; idea < queryIdeaTitles.size(); ++idea)
                 ideas->addAction(qt(queryIdeaTitles.at(idea)), menu,
                                  [&workspace, &document, idea, name = schema[column].name] {
-                                     useQueryIdea(workspace, document, QueryIdea{idea}, name);
+                                     useQueryIdea(workspace, document, static_cast<QueryIdea>(idea), name);
                                  });
         }
     });

@@ -1,4 +1,5 @@
 #include "run/comparison.h"
+#include "run/lower_bound.h"
 
 #include <future>
 #include <numeric>
@@ -45,6 +46,10 @@ std::vector<Summary> compareStrategies(const Setup& setup, const KeepGoing& keep
     };
     std::vector<std::future<void>> workers(std::clamp(std::thread::hardware_concurrency(), 1U, mostAtOnce));
     std::ranges::generate(workers, [&] { return std::async(std::launch::async, work); });
+    const auto leastFrames = lowerBound(setup, [&](double) {
+        stopped = stopped || (keepGoing && !keepGoing(0));
+        return !stopped;
+    });
     for (std::future<void>& worker : workers) {
         do {
             const double done = std::accumulate(shares.begin(), shares.end(), 0.0) / static_cast<double>(names.size());
@@ -55,7 +60,7 @@ std::vector<Summary> compareStrategies(const Setup& setup, const KeepGoing& keep
     std::vector<Summary> summaries;
     for (std::optional<Summary>& run : runs) {
         if (run && !stopped)
-            summaries.push_back(std::move(*run));
+            summaries.emplace_back(std::move(*run)).leastFrames = leastFrames;
     }
     return summaries;
 }

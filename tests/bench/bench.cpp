@@ -101,6 +101,7 @@ int main(int argc, char** argv) {
                                         {"serial", &serial},
                                         {"substrate", &joins},
                                         {"overlays", &overlays},
+                                        {"auto", &planner},
                                         {"sweeps", &sweeps},
                                         {"paths", &everyPath}}) {
             if (wanted.isEmpty() || wanted.contains(name))

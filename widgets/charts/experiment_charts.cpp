@@ -4,8 +4,10 @@
 #include "experiments/sweep_folder.h"
 #include "io/files.h"
 #include "model/settings.h"
+#include "run/heat.h"
 
 #include <fmt/format.h>
+#include <numeric>
 
 namespace motelens {
 namespace {
@@ -13,10 +15,26 @@ namespace {
 using Kind = ChartPlan::Kind;
 
 std::string titleOf(const Factor& factor) {
+    if (factor.name == "query.strategy")
+        return "Strategy";
     const auto setting = std::ranges::find(scenarioSettings(), factor.name, &SettingInfo::key);
     return setting == scenarioSettings().end() || setting->unit.empty()
                ? factor.name
                : fmt::format("{} ({})", factor.name, setting->unit);
+}
+
+/// What an axis calls the usual measures.
+std::string titleOf(const std::string& measure) {
+    static const std::map<std::string, std::string> titles{
+        {"transmissions.total", "Transmissions (frames)"},
+        {"max_node_transmissions", "Sent by the busiest node (frames)"},
+        {"energy_j", "Energy (J)"},
+        {"completeness", "Share of the rows delivered"},
+        {"delay_epochs.mean", "Mean delay (epochs)"},
+        {"delay_epochs.max", "Longest delay (epochs)"},
+        {"lifetime_days", "Lifetime (days)"}};
+    const auto found = titles.find(measure);
+    return found == titles.end() ? measure : found->second;
 }
 
 class Charter {
@@ -46,6 +64,8 @@ public:
                  .logValues = plan_.logY};
         if (plan_.kind == Kind::Load)
             rankLoads();
+        else if (plan_.kind == Kind::Heatmap)
+            mapNodes();
         else if (plan_.kind == Kind::Scatter)
             scatterRuns();
         else if (plan_.kind == Kind::Stacked || !along_)
@@ -54,10 +74,7 @@ public:
             followFactor();
         if (!plan_.xTitle.empty())
             data_.categoryTitle = plan_.xTitle;
-        if (!plan_.yTitle.empty())
-            data_.valueTitle = plan_.yTitle;
-        else if (plan_.kind != Kind::Load)
-            data_.valueTitle = valueTitle();
+        data_.valueTitle = plan_.yTitle.empty() ? valueTitle() : plan_.yTitle;
         return std::move(data_);
     }
 
@@ -76,20 +93,28 @@ private:
         return found == plan_.legend.end() ? name : found->second;
     }
 
-    std::string valueTitle() const {
-        const std::string what =
-            plan_.measures.size() == 1 ? renamed(experiment_.measures[plan_.measures.front()]) : "Value";
-        return plan_.baseline ? "Saving in " + what : what;
+    std::string axisTitle(const std::string& measure) const {
+        return plan_.legend.contains(measure) ? renamed(measure) : titleOf(measure);
     }
 
-    /// The levels that set a point apart. A bare number or truth value would say nothing, so it gets its key.
-    std::string nameOf(std::size_t point, const std::vector<std::size_t>& factors,
+    std::string valueTitle() const {
+        if (ChartPlan::isOfNodes(plan_.kind))
+            return heatTitle(experiment_.nodeMeasures[plan_.nodeMeasure]);
+        const std::string& first = experiment_.measures[plan_.measures.front()];
+        if (plan_.baseline)
+            return plan_.measures.size() == 1 ? "Saving in " + renamed(first) : "Saving";
+        return plan_.measures.size() == 1 ? axisTitle(first) : "Value";
+    }
+
+    /// The levels that set a point apart. A bare number or truth value would say nothing, so it gets its key, unless an
+    /// axis's title has that.
+    std::string nameOf(std::size_t point, const std::vector<std::size_t>& factors, bool onAxis,
                        const std::string& measure = {}) const {
         Names parts;
         for (const std::size_t factor : factors) {
             const std::string& label = experiment_.labelAt(point, factor);
             const bool bare = experiment_.factors[factor].isNumeric() || label == "true" || label == "false";
-            parts.push_back(bare && factors.size() + (factor == along_ ? 0 : 1) > 1 && !plan_.legend.contains(label)
+            parts.push_back(bare && !onAxis && !plan_.legend.contains(label)
                                 ? experiment_.factors[factor].name + " = " + label
                                 : renamed(label));
         }
@@ -106,7 +131,7 @@ private:
         const auto [place, isNew] = seriesPlaces_.try_emplace(key, data_.series.size());
         if (isNew)
             data_.series.push_back(
-                {nameOf(point, factors, plan_.measures.size() > 1 ? experiment_.measures[measure] : "")});
+                {nameOf(point, factors, false, plan_.measures.size() > 1 ? experiment_.measures[measure] : "")});
         return data_.series[place->second];
     }
 
@@ -178,7 +203,7 @@ private:
         for (const std::size_t factor : factors)
             data_.categoryTitle += (data_.categoryTitle.empty() ? "" : ", ") + titleOf(experiment_.factors[factor]);
         for (const std::size_t point : points_) {
-            data_.categories.push_back(nameOf(point, factors));
+            data_.categories.push_back(nameOf(point, factors, true));
             for (const std::size_t measure : plan_.measures)
                 addSample(seriesOf(point, {}, measure), point, sample(point, measure));
         }
@@ -186,7 +211,7 @@ private:
 
     void scatterRuns() {
         data_.kind = ChartData::Kind::Scatter;
-        data_.categoryTitle = renamed(experiment_.measures[*plan_.x]);
+        data_.categoryTitle = axisTitle(experiment_.measures[*plan_.x]);
         for (const std::size_t point : points_) {
             for (const std::size_t measure : plan_.measures) {
                 ChartData::Series& series = seriesOf(point, splitters_, measure);
@@ -198,24 +223,50 @@ private:
         }
     }
 
+    /// For each seed; null where the run has not ended well.
+    std::vector<const NodeFigures*> nodesAt(std::size_t point) const {
+        std::vector<const NodeFigures*> figures;
+        for (const RunOutcome& run :
+             std::span(findings_.runs).subspan(point * experiment_.seeds.size(), experiment_.seeds.size()))
+            figures.push_back(run.nodes.empty() ? nullptr : &run.nodes[plan_.nodeMeasure]);
+        return figures;
+    }
+
+    /// Adds a sample over the seeds for each place in one of the lists.
+    void addPlaces(ChartData::Series& series, std::size_t point, const std::vector<const NodeFigures*>& runs,
+                   Numbers NodeFigures::*list) const {
+        for (std::size_t place = 0;; ++place) {
+            const auto reaches = [&](const NodeFigures* run) { return run && place < (run->*list).size(); };
+            if (std::ranges::none_of(runs, reaches))
+                return;
+            Numbers values;
+            for (const NodeFigures* run : runs)
+                values.push_back(reaches(run) ? (run->*list)[place] : null);
+            addSample(series, point, values);
+        }
+    }
+
     void rankLoads() {
         data_.kind = ChartData::Kind::Lines;
         data_.categoryTitle = "Node, busiest first";
-        data_.valueTitle = "Transmissions (frames)";
         data_.band = true;
         for (const std::size_t point : points_) {
             ChartData::Series& series = seriesOf(point, splitters_, 0);
-            const auto runs =
-                std::span(findings_.runs).subspan(point * experiment_.seeds.size(), experiment_.seeds.size());
-            for (std::size_t rank = 0;; ++rank) {
-                Numbers frames;
-                for (const RunOutcome& run : runs)
-                    frames.push_back(rank < run.load.size() ? run.load[rank] : null);
-                if (std::ranges::all_of(frames, isNull))
-                    break;
-                series.positions.push_back(static_cast<double>(rank + 1));
-                addSample(series, point, frames);
-            }
+            addPlaces(series, point, nodesAt(point), &NodeFigures::ranked);
+            series.positions.resize(series.values.size());
+            std::iota(series.positions.begin(), series.positions.end(), 1.0);
+        }
+    }
+
+    void mapNodes() {
+        data_.kind = ChartData::Kind::Heatmap;
+        data_.categoryTitle = "The network from above; a cell shows its highest node";
+        for (const std::size_t point : points_) {
+            ChartData::Series& series = seriesOf(point, splitters_, 0);
+            const std::vector<const NodeFigures*> runs = nodesAt(point);
+            if (const auto done = std::ranges::find_if(runs, std::identity()); done != runs.end())
+                series.columns = (*done)->columns;
+            addPlaces(series, point, runs, &NodeFigures::cells);
         }
     }
 
