@@ -14,6 +14,7 @@
 #include "widgets/timeline.h"
 
 #include <QAbstractItemModelTester>
+#include <QCheckBox>
 #include <QComboBox>
 #include <QDialogButtonBox>
 #include <QFileDialog>
@@ -21,6 +22,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QListWidget>
+#include <QMenu>
 #include <QMessageBox>
 #include <QMimeData>
 #include <QPushButton>
@@ -41,14 +43,6 @@ void typeQuery(Driver& user, const QString& text) {
     QTest::keyClicks(user.ui.query, text);
     user.focus(&user.canvas);
     user.settle();
-}
-
-void chooseFile(Driver& user, const std::string& path) {
-    user.whenAsked<QFileDialog>([path](QFileDialog& dialog) {
-        auto* name = dialog.findChild<QLineEdit*>("fileNameEdit");
-        name->setText(qt(path));
-        QTest::keyClick(name, Qt::Key_Return);
-    });
 }
 
 void answer(Driver& user, QMessageBox::StandardButton button) {
@@ -81,16 +75,35 @@ void setInForm(Driver& user, const std::string& key, const QString& text) {
 class WindowTest : public QObject {
     Q_OBJECT
 
-    Folder home_;
+    Home home_;
 
 private slots:
-    void initTestCase() {
-        QCoreApplication::setOrganizationName("MotelensTest");
-        QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
-        QSettings::setDefaultFormat(QSettings::IniFormat);
-        QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, home_.path());
-        QStandardPaths::setTestModeEnabled(true);
-        QDir(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation)).removeRecursively();
+    void everySuggestedQueryRuns() {
+        Driver user;
+        QMenu* menu = user.ui.suggestButton->menu();
+        emit menu->aboutToShow();
+        const QList<QAction*> ideas = menu->actions().at(0)->menu()->actions();
+        QCOMPARE(ideas.size(), 3);
+        for (QAction* idea : ideas) {
+            const std::string before = user.scenario().query.text;
+            idea->trigger();
+            user.press(Qt::Key_End, Qt::ControlModifier);
+            QVERIFY(user.scenario().query.text != before);
+            QVERIFY(user.shown().stageRows > 0);
+            if (idea == ideas.front())
+                QNEAR(static_cast<double>(user.shown().stageRows), 0.02 * 42 * 120, 10);
+        }
+    }
+
+    void anEmptyBoxShowsInTheDark() {
+        Theme::of(true).apply();
+        QCheckBox box;
+        const QImage picture = box.grab().toImage();
+        Theme::of(false).apply();
+        int brightest = 0;
+        for (int x = 0; x < picture.width(); ++x)
+            brightest = std::max(brightest, qGray(picture.pixel(x, picture.height() / 2)));
+        QVERIFY(brightest > qGray(Theme::of(true).paper.rgb()) + 70);
     }
 
     void opensOneKeyFromRunning() {
@@ -139,12 +152,12 @@ private slots:
         user.press(Qt::Key_Z, Qt::ControlModifier);
         QVERIFY(user.scenario().events.empty());
         user.press(Qt::Key_Y, Qt::ControlModifier);
-        chooseFile(user, folder / "mine");
+        user.chooseFile(folder / "mine");
         user.press(Qt::Key_S, Qt::ControlModifier);
         QVERIFY(!user.window.isWindowModified());
 
         Driver again;
-        chooseFile(again, folder / "mine.toml");
+        again.chooseFile(folder / "mine.toml");
         again.press(Qt::Key_O, Qt::ControlModifier);
         QVERIFY(sameScenario(again.scenario(), user.scenario()));
         again.focus(&again.canvas);
@@ -375,7 +388,7 @@ private slots:
         plan.fill(Qt::red);
         plan.save(qt(folder / "plan.png"));
         Driver user;
-        chooseFile(user, folder / "plan.png");
+        user.chooseFile(folder / "plan.png");
         user.whenAsked<QInputDialog>([](QInputDialog& dialog) {
             dialog.setDoubleValue(400);
             dialog.accept();

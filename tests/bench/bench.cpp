@@ -1,5 +1,6 @@
 #include "bench/bench.h"
 
+#include "app/driver.h"
 #include "support/support.h"
 
 #include <QApplication>
@@ -7,7 +8,6 @@
 #include <QFile>
 #include <QJsonDocument>
 #include <QProcess>
-#include <QStandardPaths>
 
 #include <fmt/format.h>
 
@@ -83,10 +83,15 @@ void reportAtLeast(const std::string& what, double value, const std::string& uni
 
 int main(int argc, char** argv) {
     using namespace motelens::bench;
+    // The offscreen platform warns of each dialog.
+    qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString&) {});
     const QApplication application(argc, argv);
-    QCoreApplication::setOrganizationName("MotelensBench");
-    QStandardPaths::setTestModeEnabled(true);
+    const motelens::test::Home home;
     const QStringList wanted = QApplication::arguments().mid(1);
+    if (wanted.contains("--launch")) {
+        launch();
+        return 0;
+    }
     try {
         for (const auto& [name, run] : {std::pair("papers", &papers),
                                         {"radio", &radio},
@@ -97,7 +102,8 @@ int main(int argc, char** argv) {
                                         {"substrate", &joins},
                                         {"overlays", &overlays},
                                         {"auto", &planner},
-                                        {"sweeps", &sweeps}}) {
+                                        {"sweeps", &sweeps},
+                                        {"paths", &everyPath}}) {
             if (wanted.isEmpty() || wanted.contains(name))
                 run();
         }

@@ -42,6 +42,9 @@ void joins();
 void overlays();
 void sweeps();
 void planner();
+void everyPath();
+/// Opens the window on the example, draws it and prints a line.
+void launch();
 
 /// A line of a process's status, such as VmRSS. Linux only; 0 elsewhere.
 double megabytesOf(const QString& process, const QByteArray& key);

@@ -38,7 +38,7 @@ public:
         painter_.setRenderHint(QPainter::Antialiasing, !crowded_);
         if (scene_.layers.links && radius_ > 3 && !view_.heat.diverging)
             paintLinks();
-        if (scene_.layers.tree && radius_ > 1.6)
+        if (scene_.layers.tree && (radius_ > 1.6 || near_.size() <= mostDrawnFinely))
             paintTree();
         painter_.setRenderHint(QPainter::Antialiasing);
         paintCutLinks();
@@ -167,6 +167,14 @@ private:
                                    [this](NodeIndex node) { return points_[node]; });
             painter_.setRenderHint(QPainter::Antialiasing, !crowded_);
             paintShape(painter_, scene_, shape, points, radius_);
+            if (shape.style != Sketch::Style::Pale)
+                continue;
+            // The wash leaves a node's id too faint to read.
+            useIdFont();
+            for (const NodeIndex node : shape.nodes) {
+                if (view_.states[node] != NodeState::Down)
+                    paintId(node, theme_.text);
+            }
         }
         painter_.setRenderHint(QPainter::Antialiasing);
     }
@@ -258,11 +266,23 @@ private:
         painter_.drawImage((at - QPointF(reach, reach)).toPoint(), picture);
     }
 
-    void paintNodes() {
+    void useIdFont() {
         QFont font = scene_.font;
         const auto digits = static_cast<double>(std::to_string(raw(topology_.nodes.ids.back())).size());
         font.setPixelSize(std::max(1, static_cast<int>(radius_ * std::min(1.05, 2.7 / digits))));
         painter_.setFont(font);
+    }
+
+    void paintId(NodeIndex node, const QColor& colour, QPointF offset = {}) {
+        if (!scene_.layers.labels || painter_.font().pixelSize() < 7)
+            return;
+        painter_.setPen(colour);
+        painter_.drawText(QRectF(points_[node] + offset - QPointF(40, 20), QSizeF(80, 40)), Qt::AlignCenter,
+                          QString::number(raw(topology_.nodes.ids[node])));
+    }
+
+    void paintNodes() {
+        useIdFont();
         for (const NodeIndex node : near_) {
             if (!inSight(node))
                 continue;
@@ -273,16 +293,18 @@ private:
                 paintNode(painter_, theme_, points_[node], radius_, fill, state, node == topology_.sink);
             else
                 stamp(points_[node], fill, state);
-            if (!scene_.layers.labels || font.pixelSize() < 7 || state == NodeState::Down)
-                continue;
-            painter_.setPen(state == NodeState::OffTree ? theme_.text
-                            : qGray(fill.rgb()) > 135   ? Qt::black
-                                                        : Qt::white);
-            painter_.drawText(QRectF(points_[node] - QPointF(40, 20), QSizeF(80, 40)), Qt::AlignCenter,
-                              QString::number(raw(topology_.nodes.ids[node])));
+            if (state == NodeState::Down)
+                paintId(node, theme_.danger, {-1.7 * radius_, 1.1 * radius_});
+            else
+                paintId(node, state == NodeState::OffTree ? theme_.text
+                              : qGray(fill.rgb()) > 135   ? Qt::black
+                                                          : Qt::white);
         }
         painter_.setOpacity(1);
     }
+
+    /// Frames round only a sample of a large selection would misstate it.
+    bool isSelectionDotted() const { return crowded_ && selected_.size() >= mostPacketsDrawn; }
 
     void paintDots() {
         const double ratio = painter_.device()->devicePixelRatioF();
@@ -296,18 +318,21 @@ private:
         auto* pixels = reinterpret_cast<QRgb*>(layer.bits());
         const std::ptrdiff_t width = layer.width();
         const int height = layer.height();
-        for (const NodeIndex node : near_) {
+        const auto dot = [&](NodeIndex node, QRgb colour) {
             const QPointF corner = (points_[node] - pane_.area.topLeft()) * ratio - QPointF(size, size) / 2;
             const auto left = static_cast<std::ptrdiff_t>(std::floor(corner.x() + 0.5));
             const auto top = static_cast<int>(std::floor(corner.y() + 0.5));
-            const QRgb colour = view_.states[node] == NodeState::OnTree ? fillOf(node) : theme_.danger.rgb();
             for (int row = std::max(0, -top); row < std::min(size, height - top); ++row) {
                 const int inset = insets[static_cast<std::size_t>(row)];
                 for (std::ptrdiff_t x = std::max<std::ptrdiff_t>(left + inset, 0);
                      x < std::min(left + size - inset, width); ++x)
                     pixels[(top + row) * width + x] = colour;
             }
-        }
+        };
+        for (const NodeIndex node : near_)
+            dot(node, view_.states[node] == NodeState::OnTree ? fillOf(node) : theme_.danger.rgb());
+        for (const NodeIndex node : isSelectionDotted() ? std::span(selected_) : std::span<NodeIndex>())
+            dot(node, theme_.accent.rgb());
         layer.setDevicePixelRatio(ratio);
         painter_.drawImage(pane_.area.topLeft(), layer);
         paintNode(painter_, theme_, points_[topology_.sink], std::max(radius_, 5.0), fillOf(topology_.sink),
@@ -342,12 +367,16 @@ private:
                                                               : QLineF(points_[mark.other], at).pointAt(0.72),
                                          packetSize());
                        });
+        if (isSelectionDotted())
+            return;
         painter_.setPen(QPen(theme_.accent, 2.2));
         painter_.setBrush(Qt::NoBrush);
-        forSomeInSight(selected_, std::identity(), [this](NodeIndex node) {
+        for (const NodeIndex node : selected_) {
+            if (!inSight(node))
+                continue;
             painter_.drawRoundedRect(
                 QRectF(points_[node], QSizeF()).adjusted(-radius_ - 4, -radius_ - 4, radius_ + 4, radius_ + 4), 4, 4);
-        });
+        }
     }
 
     QPainter& painter_;
