@@ -18,8 +18,10 @@ namespace {
 class Unzipped final : public QIODevice {
 public:
     explicit Unzipped(QFile& file) : file_(file) {
-        stream_.push(boost::iostreams::gzip_decompressor());
-        stream_.push(Source{&file, &packedBytesRead_});
+        constexpr std::streamsize bufferBytes = 1 << 16;
+        stream_.push(boost::iostreams::gzip_decompressor(boost::iostreams::gzip::default_window_bits, bufferBytes),
+                     bufferBytes);
+        stream_.push(Source{&file, &packedBytesRead_}, bufferBytes);
         open(ReadOnly);
     }
 

@@ -94,6 +94,7 @@ int main(int argc, char** argv) {
                                         {"rewind", &rewinding},
                                         {"window", &window},
                                         {"serial", &serial},
+                                        {"files", &files},
                                         {"substrate", &joins},
                                         {"overlays", &overlays},
                                         {"sweeps", &sweeps}}) {

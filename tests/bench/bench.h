@@ -41,6 +41,7 @@ void serial();
 void joins();
 void overlays();
 void sweeps();
+void files();
 
 /// A line of a process's status, such as VmRSS. Linux only; 0 elsewhere.
 double megabytesOf(const QString& process, const QByteArray& key);
