@@ -4,6 +4,7 @@
 #include "model/generators.h"
 
 #include <fmt/format.h>
+#include <set>
 #include <unordered_set>
 
 namespace motelens::edits {
@@ -28,20 +29,26 @@ void spare(Scenario& scenario, NodeId sink) {
     dropEmptyEvents(scenario);
 }
 
-/// Takes matching items out of `opposite` in that epoch's events or, if there are none, adds the item to `own`.
-template <class List, class Matches>
+/// Takes each item out of `opposite` in that epoch's events or, if it is not there, adds it to `own`. Items with one
+/// key are the same.
+template <class List, class Key>
 void schedule(Scenario& scenario, Epoch epoch, List ScriptedEvent::*own, List ScriptedEvent::*opposite,
-              const typename List::value_type& item, Matches matches) {
-    std::size_t undone = 0;
-    for (ScriptedEvent& event : scenario.events)
-        undone += event.epoch == epoch ? std::erase_if(event.*opposite, matches) : 0;
-    if (undone > 0)
-        return dropEmptyEvents(scenario);
+              const List& items, Key keyOf) {
+    std::set<typename List::value_type> wanted, settled;
+    std::ranges::transform(items, std::inserter(wanted, wanted.end()), keyOf);
+    for (ScriptedEvent& event : scenario.events) {
+        if (event.epoch != epoch)
+            continue;
+        std::ranges::transform(event.*own, std::inserter(settled, settled.end()), keyOf);
+        std::ranges::transform(event.*opposite, std::inserter(settled, settled.end()), keyOf);
+        std::erase_if(event.*opposite, [&](const auto& item) { return wanted.contains(keyOf(item)); });
+    }
     const auto alike = std::ranges::find_if(
         scenario.events, [&](const ScriptedEvent& event) { return event.epoch == epoch && !(event.*own).empty(); });
     List& list = (alike == scenario.events.end() ? scenario.events.emplace_back(ScriptedEvent{epoch}) : *alike).*own;
-    if (std::ranges::none_of(list, matches))
-        list.push_back(item);
+    std::ranges::copy_if(items, std::back_inserter(list),
+                         [&](const auto& item) { return settled.insert(keyOf(item)).second; });
+    dropEmptyEvents(scenario);
 }
 
 void copyNode(Nodes& to, const Nodes& from, NodeIndex node, bool withLabel) {
@@ -197,15 +204,14 @@ void setMembership(Scenario& scenario, const std::string& table, const NodeIds& 
 }
 
 void setAlive(Scenario& scenario, Epoch epoch, const NodeIds& ids, bool alive) {
-    for (const NodeId id : ids)
-        schedule(scenario, epoch, alive ? &ScriptedEvent::recover : &ScriptedEvent::fail,
-                 alive ? &ScriptedEvent::fail : &ScriptedEvent::recover, id, [id](NodeId each) { return each == id; });
+    schedule(scenario, epoch, alive ? &ScriptedEvent::recover : &ScriptedEvent::fail,
+             alive ? &ScriptedEvent::fail : &ScriptedEvent::recover, ids, std::identity());
 }
 
 void setLinkWorking(Scenario& scenario, Epoch epoch, NodeId a, NodeId b, bool working) {
     schedule(scenario, epoch, working ? &ScriptedEvent::restore : &ScriptedEvent::cut,
-             working ? &ScriptedEvent::cut : &ScriptedEvent::restore, {a, b},
-             [&](const auto& link) { return joins(link, a, b); });
+             working ? &ScriptedEvent::cut : &ScriptedEvent::restore, NodePairs{{a, b}},
+             [](const auto& link) { return std::pair<NodeId, NodeId>(std::minmax(link.first, link.second)); });
 }
 
 std::string eventLabel(const ScriptedEvent& event) {

@@ -99,6 +99,7 @@ int main(int argc, char** argv) {
                                         {"rewind", &rewinding},
                                         {"window", &window},
                                         {"serial", &serial},
+                                        {"files", &files},
                                         {"substrate", &joins},
                                         {"overlays", &overlays},
                                         {"auto", &planner},

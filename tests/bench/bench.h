@@ -45,6 +45,7 @@ void planner();
 void everyPath();
 /// Opens the window on the example, draws it and prints a line.
 void launch();
+void files();
 
 /// A line of a process's status, such as VmRSS. Linux only; 0 elsewhere.
 double megabytesOf(const QString& process, const QByteArray& key);
