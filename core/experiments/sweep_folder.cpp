@@ -56,8 +56,11 @@ SweepFolder::SweepFolder(std::string path, const SweepRecord& record)
         throw std::runtime_error(path_ + (lock_.error() == QLockFile::LockFailedError
                                               ? ": another sweep is writing here; if none is, delete the file 'lock'"
                                               : ": this folder cannot be written to"));
-    removeEarlierResults();
+    // Only once the record is written, so that a full disk costs nothing that was here.
+    const Names outdated = outdatedFiles();
     record.write(path_);
+    for (const std::string& file : outdated)
+        QFile::remove(qt(file));
     if (!journal_.open(QIODevice::ReadWrite))
         throw std::runtime_error(fmt::format("{}: cannot be written: {}", journal_.fileName().toStdString(),
                                              journal_.errorString().toStdString()));
@@ -67,18 +70,21 @@ SweepFolder::SweepFolder(std::string path, const SweepRecord& record)
         append("\n");
 }
 
-void SweepFolder::removeEarlierResults() const {
+/// The tables and charts of an earlier sweep, unless that was this very one.
+Names SweepFolder::outdatedFiles() const {
     Names paths{path_ + "/runs.csv", path_ + "/summary.csv"};
     try {
         const SweepRecord earlier = SweepRecord::read(path_);
+        if (earlier.pointKeys == record_.pointKeys && earlier.experiment->text == record_.experiment->text &&
+            earlier.shard.number == record_.shard.number && earlier.shard.count == record_.shard.count)
+            return {};
         for (const ChartPlan& chart : earlier.experiment->charts)
             std::ranges::copy(chartPaths(path_, chart), std::back_inserter(paths));
     } catch (const InputError&) {
         // With no record, nothing here is known to be a sweep's.
-        return;
+        return {};
     }
-    for (const std::string& path : paths)
-        QFile::remove(qt(path));
+    return paths;
 }
 
 void SweepFolder::append(const QByteArray& bytes) {

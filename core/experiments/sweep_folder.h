@@ -32,7 +32,7 @@ public:
 
 private:
     void append(const QByteArray& bytes);
-    void removeEarlierResults() const;
+    Names outdatedFiles() const;
 
     std::string path_;
     const SweepRecord& record_;

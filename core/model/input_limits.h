@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-/// Input beyond these is refused. docs/scenarios.md lists them for users.
+/// Input beyond these is refused. docs/limits.md lists them for users.
 namespace motelens::limits {
 
 inline constexpr std::size_t nodes = 1'000'000;

@@ -305,7 +305,8 @@ private slots:
             QStringList known;
             for (const std::string& measure : measuresOf(loader.setup(scenario), Study::Simulation, true))
                 known << qt(measure);
-            const QJsonObject report = reportRun(scenario, {}, loader, {}).value_or(QJsonObject());
+            const QJsonObject report =
+                reportRun(scenario, {.measures = {"lower_bound"}}, loader, {}).value_or(QJsonObject());
             QVERIFY(known.contains("rows"));
             QCOMPARE(report["figures"].toObject().keys(), known);
         }

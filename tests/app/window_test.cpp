@@ -308,7 +308,7 @@ private slots:
         openTab(user, user.ui.outputTabs, 2);
         // Nothing static pairs its nodes, so base, ght and innet do not apply.
         QCOMPARE(user.ui.chart->chartData().categories,
-                 (Names{"centralized", "naive", "flooding", "tpsj", "yang07", "snee"}));
+                 (Names{"centralized", "naive", "flooding", "tpsj", "yang07", "snee", "auto"}));
     }
 
     void scrubsComparesAndPresents() {
