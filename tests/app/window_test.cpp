@@ -311,6 +311,17 @@ private slots:
                  (Names{"centralized", "naive", "flooding", "tpsj", "yang07", "snee", "auto"}));
     }
 
+    void thePlanTabSetsAutosCandidatesBesideTheBound() {
+        Driver user(qt(sourcePath("scenarios/auto.toml")));
+        QCONTAINS(user.ui.cost->toPlainText(), "Lower bound");
+        openTab(user, user.ui.outputTabs, user.ui.outputTabs->indexOf(user.ui.plan));
+        QCONTAINS(user.ui.plan->toPlainText(), "as auto chose");
+        user.focus(&user.canvas);
+        user.press(Qt::Key_End, Qt::ControlModifier);
+        user.click(&user.canvas, user.node(0));
+        QCONTAINS(user.ui.inspector->toPlainText(), "band (in use)");
+    }
+
     void scrubsComparesAndPresents() {
         Driver user;
         user.click(user.ui.timeline, QPointF(user.ui.timeline->xOf(30), user.ui.timeline->height() / 2.0));

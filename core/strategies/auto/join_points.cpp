@@ -92,11 +92,16 @@ public:
         std::map<std::pair<NodeIndex, std::size_t>, std::size_t> readings;
         for (const Entry& entry : entries_) {
             ++readings[{entry.node, entry.wave}];
-            const auto member = std::ranges::find(members, entry.node, &Member::node);
-            if (member == members.end() || member->alsoToSink)
+            bool goesItself = true;
+            for (const Member& member : members) {
+                if (member.node() != entry.node)
+                    continue;
+                goesItself = member.alsoToSink;
+                if (entry.isMatched)
+                    waves[entry.wave].push_back(member.route.back());
+            }
+            if (goesItself)
                 waves[entry.wave].push_back(entry.node);
-            else if (entry.isMatched)
-                waves[entry.wave].push_back(member->route.back());
         }
         for (const Member& member : members) {
             for (auto sent = readings.lower_bound({member.node(), 0});
