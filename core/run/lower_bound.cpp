@@ -4,6 +4,7 @@
 #include "query/join_index.h"
 
 #include <map>
+#include <ranges>
 #include <utility>
 
 namespace motelens {
@@ -107,9 +108,9 @@ public:
 
     void endEpoch(Epoch epoch) {
         Epoch due = noEpoch;
-        for (auto ring = rings_.rbegin(); ring != rings_.rend(); ++ring) {
-            due = std::min(due, std::exchange(ring->due, noEpoch));
-            ring->departures.add(epoch, due);
+        for (Ring& ring : std::views::reverse(rings_)) {
+            due = std::min(due, std::exchange(ring.due, noEpoch));
+            ring.departures.add(epoch, due);
         }
     }
 

@@ -1,6 +1,7 @@
 #include "strategies/auto/cost_model.h"
 
 #include "net/energy.h"
+#include <ranges>
 #include <utility>
 
 namespace motelens::adaptive {
@@ -133,11 +134,11 @@ void CostModel::addWave(std::span<const NodeIndex> origins, Load& load) {
         std::reverse(senders.begin() + known, senders.end());
         passing_[origin] += passing_[origin] > 0 ? 1 : 0;
     }
-    for (auto node = senders.rbegin(); node != senders.rend(); ++node) {
-        const std::uint32_t readings = std::exchange(passing_[*node], 0) - 1;
-        const NodeIndex parent = parents_[*node];
+    for (const NodeIndex node : std::views::reverse(senders)) {
+        const std::uint32_t readings = std::exchange(passing_[node], 0) - 1;
+        const NodeIndex parent = parents_[node];
         passing_[parent] += passing_[parent] > 0 ? readings : 0;
-        addHop(*node, parent, readings, load);
+        addHop(node, parent, readings, load);
     }
 }
 
