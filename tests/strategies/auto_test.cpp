@@ -177,7 +177,7 @@ private slots:
                 for (const std::string deadline : {"query.deadline=0", "query.deadline=30"}) {
                     const Summary summary = runExample({query, radio, deadline, "radio.loss=0.1"});
                     QVERIFY2(summary.progress.exactRows > 0 && summary.progress.completeness() >= 0.99,
-                             qPrintable(qt(query + radio + deadline)));
+                             qPrintable(qt(fmt::format("{} {} {}", query, radio, deadline))));
                 }
             }
         }
