@@ -3,7 +3,10 @@
 
 #include <QThreadPool>
 
+#include <cstdarg>
 #include <sanitizer/tsan_interface.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 using Job = std::function<void()>;
 using Slot = QtPrivate::QSlotObjectBase;
@@ -41,4 +44,16 @@ WRAPPED(bool, Wait, WAIT, QThreadPool* pool, int milliseconds) {
     if (done)
         __tsan_acquire(pool);
     return done;
+}
+
+/// QProcess starts a child that shares its parent's memory, which the sanitizer cannot follow. This one has its own.
+extern "C" int clone(int (*child)(void*), void*, int, void* argument, ...) noexcept {
+    const pid_t process = fork();
+    if (process == 0)
+        _exit(child(argument));
+    std::va_list more;
+    va_start(more, argument);
+    *va_arg(more, int*) = static_cast<int>(syscall(SYS_pidfd_open, process, 0));
+    va_end(more);
+    return process;
 }

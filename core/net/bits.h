@@ -10,6 +10,10 @@ constexpr unsigned bitsFor(std::uint64_t greatest) {
     return static_cast<unsigned>(std::bit_width(greatest));
 }
 
+constexpr std::uint64_t lowBits(std::uint64_t value, unsigned width) {
+    return value & ((std::uint64_t{1} << width) - 1);
+}
+
 /// Appends to a message, least significant bit first.
 class BitWriter {
 public:
@@ -46,6 +50,12 @@ public:
         bits(value + 1 - (std::uint64_t{1} << width), width);
     }
 
+    /// Rice's code: the low bits as they are, and the rest in unary.
+    void rice(std::uint64_t value, unsigned width) {
+        unary(value >> width);
+        bits(lowBits(value, width), width);
+    }
+
     /// Fills the last byte.
     void finish() { bits(0, (8 - used_) % 8); }
 
@@ -67,7 +77,7 @@ public:
         }
         for (; held_ < width; held_ += 8)
             pending_ |= std::uint64_t{in_.byte()} << held_;
-        const std::uint64_t value = pending_ & ((std::uint64_t{1} << width) - 1);
+        const std::uint64_t value = lowBits(pending_, width);
         pending_ >>= width;
         held_ -= width;
         return value;
@@ -85,6 +95,11 @@ public:
     std::uint64_t count() {
         const auto width = static_cast<unsigned>(atMost(unary(), 63));
         return (std::uint64_t{1} << width) + bits(width) - 1;
+    }
+
+    std::uint64_t rice(unsigned width) {
+        const std::uint64_t high = unary() << width;
+        return high | bits(width);
     }
 
     static std::uint64_t atMost(std::uint64_t value, std::uint64_t most) {

@@ -18,10 +18,6 @@ const Encoding* pointerTo(const std::optional<Encoding>& encoding) {
     return encoding ? &*encoding : nullptr;
 }
 
-bool sums(AggregateFunction function) {
-    return function == AggregateFunction::Sum || function == AggregateFunction::Average;
-}
-
 void writeSet(ByteWriter& out, const ValueSet& set, const Schema& schema) {
     const auto table = std::ranges::find(schema.tables, set, &Table::members);
     if (table != schema.tables.end())

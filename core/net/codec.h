@@ -45,6 +45,10 @@ private:
     std::size_t size_ = 0;
 };
 
+constexpr bool sums(AggregateFunction function) {
+    return function == AggregateFunction::Sum || function == AggregateFunction::Average;
+}
+
 /// One group's partial aggregate: its epoch, its key, its count of rows, then each call's state.
 class PartialFormat {
 public:
@@ -52,6 +56,10 @@ public:
 
     void write(ByteWriter& out, Epoch epoch, RowView key, const Group& group) const;
     Epoch read(ByteReader& in, Epoch now, std::vector<Value>& key, Group& group) const;
+
+    /// Each has an encoding if it is a stored column.
+    const auto& keys() const { return keys_; }
+    const auto& calls() const { return calls_; }
 
 private:
     std::vector<std::optional<Encoding>> keys_;

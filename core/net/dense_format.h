@@ -1,7 +1,7 @@
 #pragma once
 
-#include "net/bits.h"
 #include "net/codec.h"
+#include "net/column_coding.h"
 
 #include <functional>
 
@@ -19,9 +19,9 @@ struct Introduction {
     bool operator==(const Introduction&) const = default;
 };
 
-/// The contents of dense frames, unpacked.
+/// The contents of dense messages, unpacked.
 struct Bundle {
-    /// For each reading: its id, its epoch, then the code of each column.
+    /// For each record: its epoch, then the code of each field.
     std::vector<std::uint64_t> codes;
     std::vector<Introduction> introductions;
 
@@ -29,52 +29,53 @@ struct Bundle {
     void append(const Bundle& more);
 };
 
-/// Tuples with no bit to spare and nothing lost. Each frame stands alone.
+/// Records with no bit to spare and nothing lost. Each message stands alone.
 ///
-/// A frame gives its epoch once, and then a run for each node. Ids and epochs are given as steps from the last. Within
-/// a run, a column goes as changes or as offsets from its least value, whichever is shorter.
+/// A message gives its epoch once, and then a run for each key: the key, the run's epochs, and its other fields one by
+/// one.
 class DenseFormat {
 public:
-    DenseFormat(const Schema& schema, const TupleFormat& tuples, std::size_t nodeCount);
+    /// The first `keyCount` fields are the key.
+    DenseFormat(std::vector<DenseField> fields, std::size_t keyCount, std::size_t nodeCount);
 
     std::size_t count(const Bundle& bundle) const { return bundle.codes.size() / stride(); }
-    /// For a reading that shares nothing with another.
-    std::size_t readingBits() const { return idBits_ + valueBits_ + 1; }
-    /// Whether it could take no other reading.
-    bool isFull(ByteView frame, std::size_t payload) const { return frame.size() * 8 + readingBits() > payload * 8; }
+    /// For a record that shares nothing with another.
+    std::size_t recordBits() const { return recordBits_; }
+    /// Whether it could take no other record.
+    bool isFull(ByteView message, std::size_t room) const { return message.size() * 8 + recordBits() > room * 8; }
 
-    void add(Bundle& bundle, RowView reading, Sides sides) const;
-    /// Fills in the columns that travel, in a row as wide as the schema.
-    Sides get(const Bundle& bundle, std::size_t index, std::span<Value> reading) const;
-
-    /// Only a reading that is too long for any frame makes a longer message.
-    void pack(const Bundle& bundle, Epoch now, std::size_t payload, const std::function<void(ByteView)>& send) const;
+    /// Only a record that is too long for `room` bytes makes a longer message.
+    void pack(const Bundle& bundle, Epoch now, std::size_t room, const std::function<void(ByteView)>& send) const;
     /// Adds a message's contents to the bundle. Throws MalformedMessage.
     void unpack(ByteView message, Epoch now, Bundle& bundle) const;
 
-    /// Taken up in each frame by its epoch and its end marks.
+    /// Taken up in each message by its epoch and its end marks.
     static constexpr std::size_t headerBits = 19;
+
+protected:
+    static void beginRecord(Bundle& bundle, Epoch epoch) {
+        bundle.codes.push_back(static_cast<std::uint64_t>(epoch.number()));
+    }
+    Epoch epochAt(const Bundle& bundle, std::size_t index) const {
+        return Epoch(static_cast<std::int64_t>(bundle.codes[index * stride()]));
+    }
+    std::span<const std::uint64_t> fieldsAt(const Bundle& bundle, std::size_t index) const {
+        return std::span(bundle.codes).subspan(index * stride() + 1, fields_.size());
+    }
+    std::size_t stride() const { return 1 + fields_.size(); }
 
 private:
     class Packing;
 
-    struct Field {
-        ColumnIndex column;
-        Encoding encoding;
-        unsigned bits;
-    };
-
-    std::size_t stride() const { return 2 + widths_.size(); }
     Introduction readIntroduction(BitReader& in) const;
-    void readRun(BitReader& in, std::uint64_t id, Epoch newest, unsigned ageBits, Bundle& bundle) const;
+    void readRuns(BitReader& in, Epoch newest, AgeCoding coding, Bundle& bundle) const;
+    bool hasStepKeys() const { return keyCount_ == 1 && !fields_[0].isOpen && fields_[0].bits <= 32; }
 
-    std::vector<Field> fields_;
-    /// Those of the fields, and then of the sides if they travel.
-    std::vector<unsigned> widths_;
+    std::vector<DenseField> fields_;
+    std::size_t keyCount_;
     std::size_t nodeCount_;
-    unsigned idBits_;
     unsigned addressBits_;
-    unsigned valueBits_;
+    std::size_t recordBits_ = 1;
 };
 
 } // namespace motelens

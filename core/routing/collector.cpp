@@ -97,18 +97,18 @@ void Collector::sendIfOverfull(Port& port, Tree& tree, Batch& batch) {
 void Collector::submit(Port& port, Tree& tree, RowView reading, Sides sides) {
     Batch& batch = cargo_->dense ? denseBatchFor(port, tree, epochOf(reading), true)
                                  : batchFor(port, tree, epochOf(reading), true);
-    if (cargo_->isDense)
-        return cargo_->dense->add(batch.bundle, reading, sides);
     if (cargo_->aggregator)
         return cargo_->aggregator->add(batch.groups, {reading.data()});
+    if (cargo_->isDense)
+        return cargo_->dense->add(batch.bundle, reading, sides);
     batch.tuples.reserve(cargo_->tuples.size());
     ByteWriter out(batch.tuples);
     cargo_->tuples.write(out, reading, sides);
 }
 
-/// A full frame goes on as it is, so a relay keeps and decodes only what is left over.
+/// A full message goes on as it is, so a relay keeps and decodes only what is left over.
 void Collector::receiveDense(Port& port, Tree& tree, const Envelope& envelope, ByteView message) {
-    const bool goesOn = !merges_ || cargo_->dense->isFull(message, port.config().payload);
+    const bool goesOn = !merges_ || cargo_->dense->isFull(message, cargo_->denseRoom);
     if (goesOn)
         offer(port, tree, envelope, message);
     if (goesOn && !isUnknown(tree))
@@ -123,16 +123,16 @@ void Collector::receive(Port& port, Tree& tree, const Envelope& envelope, ByteVi
         return receiveDense(port, tree, envelope, message);
     if (!merges_ || envelope.query != cargo_->number)
         return offer(port, tree, envelope, message);
-    std::vector<Value> key;
-    Group group;
+    if (envelope.kind == MessageKind::Partials)
+        return cargo_->forEachPartial(message, port.epoch(),
+                                      [&](Epoch epoch, RowView key, const Group& group, ByteView) {
+                                          Batch& batch = batchFor(port, tree, epoch, false);
+                                          cargo_->aggregator->merge(batch.groups, key, group);
+                                          sendIfOverfull(port, tree, batch);
+                                      });
     for (ByteReader in(message); !in.done();) {
         Batch& batch = batchFor(port, tree, epochOfRecord(in.rest(), port.epoch()), false);
-        if (envelope.kind == MessageKind::Tuples) {
-            ByteWriter(batch.tuples).append(in.take(cargo_->tuples.size()));
-        } else {
-            cargo_->partials->read(in, port.epoch(), key, group);
-            cargo_->aggregator->merge(batch.groups, key, group);
-        }
+        ByteWriter(batch.tuples).append(in.take(cargo_->tuples.size()));
         sendIfOverfull(port, tree, batch);
     }
 }
@@ -159,6 +159,10 @@ void Collector::pack(const Port& port, Time dueBy, Send send) const {
         }
         packer.addEach(batch.tuples, cargo_->tuples.size());
         for (const auto& [key, group] : batch.groups) {
+            if (cargo_->densePartials) {
+                cargo_->densePartials->add(several, epoch, key, group);
+                continue;
+            }
             record.clear();
             record.reserve(config.payload);
             ByteWriter out(record);
@@ -167,8 +171,11 @@ void Collector::pack(const Port& port, Time dueBy, Send send) const {
         }
     }
     packer.finish();
+    if (cargo_->densePartials)
+        cargo_->densePartials->pack(several, port.epoch(), cargo_->denseRoom,
+                                    [&](ByteView message) { send(envelope, message); });
     if (bundle)
-        cargo_->dense->pack(*bundle, port.epoch(), config.payload, [&](ByteView message) {
+        cargo_->dense->pack(*bundle, port.epoch(), cargo_->denseRoom, [&](ByteView message) {
             send({.kind = MessageKind::Dense, .query = cargo_->number}, message);
         });
 }

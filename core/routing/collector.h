@@ -1,7 +1,6 @@
 #pragma once
 
-#include "net/codec.h"
-#include "net/dense_format.h"
+#include "net/dense_records.h"
 #include "routing/tree.h"
 #include "routing/wave.h"
 
@@ -22,11 +21,36 @@ struct Cargo {
     std::optional<PartialFormat> partials;
     Wave wave;
     /// Set for introductions, and for tuples too if `isDense`.
-    std::optional<DenseFormat> dense;
+    std::optional<DenseTuples> dense;
+    /// Set if `isDense` and groups are merged.
+    std::optional<DensePartials> densePartials;
     bool isDense = false;
+    /// The most bytes in a dense message.
+    std::size_t denseRoom = 0;
     Introducing introducing = Introducing::Nothing;
     /// Whether the sink, or other nodes, send something down or across between waves.
     bool twoWay = false;
+
+    /// Calls `visit(epoch, key, group, record)` for each partial aggregate. A dense one has no record of its own.
+    template <class Visit>
+    void forEachPartial(ByteView message, Epoch now, Visit visit) const {
+        std::vector<Value> key;
+        Group group;
+        if (densePartials) {
+            Bundle bundle;
+            densePartials->unpack(message, now, bundle);
+            for (std::size_t index = 0; index < densePartials->count(bundle); ++index) {
+                const Epoch epoch = densePartials->get(bundle, index, key, group);
+                visit(epoch, key, group, ByteView());
+            }
+            return;
+        }
+        for (ByteReader in(message); !in.done();) {
+            const ByteView rest = in.rest();
+            const Epoch epoch = partials->read(in, now, key, group);
+            visit(epoch, key, group, rest.first(rest.size() - in.rest().size()));
+        }
+    }
 };
 
 /// Puts records into messages: as many as fit a frame where merging is on, else one each. No record is split.

@@ -39,7 +39,12 @@ void forEachRecord(const Envelope& envelope, ByteView message, Epoch now, const 
     const NodeQuery& query = *setup.stages.at(envelope.query).network.query;
     std::vector<Value> row(setup.deployment->schema().columns.size(), null);
     std::vector<Value> cells;
-    Group group;
+    if (!holdsTuples(envelope))
+        return query.forEachPartial(message, now, [&](Epoch epoch, RowView key, const Group& group, ByteView) {
+            cells = query.aggregator->finish(epoch, key, group);
+            cells.push_back(static_cast<Value>(group.rows));
+            visit(Origin{epoch}, cells);
+        });
     const auto visitTuple = [&] {
         cells = {row[raw(column::ts)], row[raw(column::id)]};
         for (const ColumnIndex index : query.tuples.columns())
@@ -57,15 +62,8 @@ void forEachRecord(const Envelope& envelope, ByteView message, Epoch now, const 
     }
     const Bytes carried = query.tuplesIn(envelope.kind, message);
     for (ByteReader in(isStrategys(envelope.kind) ? carried : message); !in.done();) {
-        if (holdsTuples(envelope)) {
-            query.tuples.read(in, now, row);
-            visitTuple();
-        } else {
-            const Epoch epoch = query.partials->read(in, now, row, group);
-            cells = query.aggregator->finish(epoch, row, group);
-            cells.push_back(static_cast<Value>(group.rows));
-            visit(Origin{epoch}, cells);
-        }
+        query.tuples.read(in, now, row);
+        visitTuple();
     }
 }
 

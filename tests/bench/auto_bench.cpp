@@ -1,3 +1,5 @@
+#include "bench/auto_bench.h"
+
 #include "bench/bench.h"
 #include "run/comparison.h"
 #include "run/lower_bound.h"
@@ -34,20 +36,6 @@ std::vector<Workload> workloads() {
 }
 
 constexpr std::size_t paperWorkloads = 6;
-
-double cost(const Summary& summary) {
-    return static_cast<double>(summary.totals.frames.total() - summary.totals.frames[Traffic::Control]);
-}
-
-/// The cheapest of the papers' strategies.
-std::pair<double, std::string> bestRival(const Setup& setup) {
-    std::pair<double, std::string> best{std::numeric_limits<double>::max(), ""};
-    for (const Summary& run : compareStrategies(setup)) {
-        if (const std::string& name = run.setup->mainStage().used->name; name != "auto")
-            best = std::min(best, {cost(run), name});
-    }
-    return best;
-}
 
 /// Prints a line, and returns the two ratios and the prediction's error.
 std::array<double, 3> compare(const std::string& name, const std::function<std::shared_ptr<const Setup>(Names)>& make) {
@@ -172,8 +160,8 @@ void localBroadcast(const std::string& query) {
     Outcome outcome(setup);
     adaptive::CostModel model(*setup->firmware->config, {});
     model.setRoot(setup->topology().sink, 0);
-    model.assumePacking(static_cast<double>(setup->mainStage().network.query->dense->readingBits()),
-                        DenseFormat::headerBits, true);
+    model.assumePacking(static_cast<double>(setup->mainStage().network.query->dense->recordBits()),
+                        DenseFormat::headerBits, setup->mainStage().network.query->denseRoom);
     for (const NodeIndex node : setup->topology().nodes.indices()) {
         if (node != setup->topology().sink)
             model.learn({node, NodeId{raw(node)}, outcome.node(raw(node)).status.parent});
@@ -204,6 +192,19 @@ void localBroadcast(const std::string& query) {
 }
 
 } // namespace
+
+double cost(const Summary& summary) {
+    return static_cast<double>(summary.totals.frames.total() - summary.totals.frames[Traffic::Control]);
+}
+
+std::pair<double, std::string> bestRival(const Setup& setup) {
+    std::pair<double, std::string> best{std::numeric_limits<double>::max(), ""};
+    for (const Summary& run : compareStrategies(setup)) {
+        if (const std::string& name = run.setup->mainStage().used->name; name != "auto")
+            best = std::min(best, {cost(run), name});
+    }
+    return best;
+}
 
 void planner() {
     savings(0, 1.3);

@@ -103,6 +103,7 @@ int main(int argc, char** argv) {
                                         {"substrate", &joins},
                                         {"overlays", &overlays},
                                         {"auto", &planner},
+                                        {"drawn", &drawnQueries},
                                         {"sweeps", &sweeps},
                                         {"paths", &everyPath}}) {
             if (wanted.isEmpty() || wanted.contains(name))

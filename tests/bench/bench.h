@@ -42,6 +42,7 @@ void joins();
 void overlays();
 void sweeps();
 void planner();
+void drawnQueries();
 void everyPath();
 /// Opens the window on the example, draws it and prints a line.
 void launch();

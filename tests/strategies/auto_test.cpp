@@ -1,4 +1,3 @@
-#include "net/dense_format.h"
 #include "run/comparison.h"
 #include "run/explain.h"
 #include "run/lower_bound.h"
@@ -27,69 +26,21 @@ Summary runExample(const Names& settings) {
     return runToEnd(example("auto", settings)).value();
 }
 
-/// Some nodes' readings of some epochs, which drift, jump or are NULL, in columns of one, two and eight bytes.
-Rows randomReadings(Random& random, const Schema& schema, Epoch now) {
-    Rows rows;
-    const std::uint32_t span = std::array{1U, 4U, 31U, 3000U}.at(random.below(4));
-    for (std::uint32_t id = random.below(9); id < 70'000; id += 1 + random.below(random.chance(0.9) ? 9 : 60'000)) {
-        std::vector<Value> row{static_cast<Value>(id), 0, 5, 100, 0.1};
-        for (std::uint32_t age = random.below(span); age < span; age += 1 + random.below(1 + span / 20)) {
-            row[1] = static_cast<Value>(now.number() - age);
-            row[3] = schema.columns[3].encoding.nearest(random.chance(0.1) ? random.below(9000)
-                                                                           : row[3] + 0.5 * random.below(5) - 1);
-            row[4] = random.chance(0.5) ? row[4] : random.unit() - 0.5;
-            rows.push_back(row);
-            rows.back()[2 + random.below(3)] =
-                random.chance(0.05) ? null : schema.columns[2].encoding.nearest(random.below(3));
-        }
-    }
-    return rows;
-}
-
 } // namespace
 
 class AutoTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void denseFramesFitAndLoseNothing() {
-        Schema schema;
-        for (const Encoding& encoding : {Encoding::stepped(0, 70'000, 1, 2), Encoding(), Encoding::stepped(0, 29, 1),
-                                         Encoding::stepped(0, 9000, 0.5), Encoding()})
-            schema.columns.push_back({.encoding = encoding});
-        for (std::int64_t seed = 1; seed <= 200; ++seed) {
-            Random random(seed, Stream::Radio);
-            const Epoch now(65'530 + seed);
-            const std::size_t width = 4 + random.below(2);
-            const std::vector<ColumnIndex> columns{ColumnIndex{2}, ColumnIndex{3}, ColumnIndex{4}};
-            const DenseFormat format(
-                schema, TupleFormat(schema, {columns.begin(), columns.end() - (width == 4 ? 1 : 0)}, false), 500);
-            Rows sent = randomReadings(random, schema, now);
-            Bundle bundle{
-                .introductions = {
-                    {NodeIndex{499}, NodeId{69'999}, NodeIndex{3}, {NodeIndex{0}, NodeIndex{7}}, NodeIndex{7}},
-                    {NodeIndex{3}, NodeId{3}, NodeIndex{0}}}};
-            for (std::vector<Value>& row : sent) {
-                format.add(bundle, row, {});
-                row.resize(width);
-            }
-            const std::size_t payload = 20 + random.below(90);
-            Bundle received;
-            format.pack(bundle, now, payload, [&](ByteView frame) {
-                QVERIFY(frame.size() <= payload);
-                format.unpack(frame, now + Epochs(40), received);
-            });
-            Rows got(format.count(received), std::vector<Value>(5));
-            for (std::size_t index = 0; index < got.size(); ++index) {
-                format.get(received, index, got[index]);
-                got[index].resize(width);
-            }
-            std::ranges::sort(sent, KeyOrder());
-            std::ranges::sort(got, KeyOrder());
-            QVERIFY(std::ranges::equal(got, sent,
-                                       [](RowView a, RowView b) { return std::ranges::equal(a, b, sameValue); }));
-            QVERIFY(received.introductions == bundle.introductions);
-        }
+    void partialAggregatesGoDensely() {
+        Names settings{"query.text=SELECT ts, id % 6, AVG(a), MAX(c) FROM sensors GROUP BY id % 6",
+                       "query.deadline=30"};
+        Outcome dense(example("auto", settings));
+        settings.emplace_back("auto.without=dense");
+        Outcome plain(example("auto", settings));
+        QCOMPARE(difference(dense.rows(), plain.rows()), QString());
+        QCOMPARE(dense.rows().size(), 6 * 300);
+        QVERIFY(3 * cost(dense.summary) < cost(plain.summary));
     }
 
     void everyPlanIsExactAndOnTime() {

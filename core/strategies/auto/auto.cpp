@@ -87,9 +87,11 @@ std::string describeCarriage(const Query& query, TreeShape shape) {
     std::string text;
     if (query.hold > Epochs(1))
         text += fmt::format("Data waits for a wave every {} epochs, to fill frames.\n", query.hold.count());
-    if (query.isDense)
+    if (query.densePartials)
+        text += "Partial aggregates are coded densely.\n";
+    else if (query.isDense)
         text += fmt::format("Tuples are coded densely: at most {} bits each, and fewer where they share a frame.\n",
-                            query.dense->readingBits());
+                            query.dense->recordBits());
     if (shape != TreeShape::Plain)
         text += shape == TreeShape::Gathered ? "Nodes gather under few parents.\n"
                                              : "Nodes spread evenly over their parents.\n";

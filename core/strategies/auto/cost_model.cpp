@@ -80,10 +80,10 @@ void CostModel::learnPacking(std::size_t readings, std::size_t bytes) {
     packedReadings_ = packedReadings_ * kept + static_cast<double>(readings);
 }
 
-void CostModel::assumePacking(double bitsEach, double headerBits, bool merges) {
+void CostModel::assumePacking(double bitsEach, double headerBits, std::size_t room) {
     packedBits_ = bitsEach;
     headerBits_ = headerBits;
-    merges_ = merges;
+    room_ = room;
 }
 
 NodeIndex CostModel::nodeWith(NodeId id) const {
@@ -105,14 +105,22 @@ std::optional<std::uint32_t> CostModel::depthOf(NodeIndex node) const {
     return node == sink_ && depth > 0 ? std::optional(depth) : std::nullopt;
 }
 
-double CostModel::framesFor(std::size_t readings) const {
-    const double fit = (8 * static_cast<double>(payload_) - headerBits_) / readingBits();
-    return std::ceil(static_cast<double>(readings) * (merges_ && fit >= 1 ? 1 / std::floor(fit) : std::ceil(1 / fit)) -
-                     1e-9);
+double CostModel::framesFor(std::size_t readings, std::size_t routeBytes) const {
+    const double header = headerBits_ + 8 * static_cast<double>(routeBytes);
+    const auto framesOfMessage = [&](double count) {
+        const double bytes = count == 0 ? 0 : (header + count * readingBits()) / 8 - 1e-9;
+        const std::size_t room =
+            bytes > static_cast<double>(payload_) ? payload_ - frame::fragmentHeaderBytes : payload_;
+        return std::ceil(bytes / static_cast<double>(room));
+    };
+    const double fit = std::max(std::floor((8 * static_cast<double>(room_) - header) / readingBits()), 1.0);
+    const auto count = static_cast<double>(readings);
+    const double full = std::floor(count / fit);
+    return full * framesOfMessage(fit) + framesOfMessage(count - full * fit);
 }
 
-void CostModel::addHop(NodeIndex from, NodeIndex to, std::size_t readings, Load& load) const {
-    const double frames = framesFor(readings);
+void CostModel::addHop(NodeIndex from, NodeIndex to, std::size_t readings, std::size_t routeBytes, Load& load) const {
+    const double frames = framesFor(readings, routeBytes);
     const double bytes = (frames * headerBits_ + static_cast<double>(readings) * readingBits()) / 8;
     load.nodes[from].frames += frames;
     load.nodes[from].energy += prices_.sending.of(frames, bytes);
@@ -138,13 +146,13 @@ void CostModel::addWave(std::span<const NodeIndex> origins, Load& load) {
         const std::uint32_t readings = std::exchange(passing_[node], 0) - 1;
         const NodeIndex parent = parents_[node];
         passing_[parent] += passing_[parent] > 0 ? readings : 0;
-        addHop(node, parent, readings, load);
+        addHop(node, parent, readings, 0, load);
     }
 }
 
 void CostModel::addRoute(std::span<const NodeIndex> route, std::size_t readings, Load& load) const {
     for (std::size_t hop = 1; hop < route.size(); ++hop)
-        addHop(route[hop - 1], route[hop], readings, load);
+        addHop(route[hop - 1], route[hop], readings, route.size() - hop, load);
 }
 
 void CostModel::addBulletin(std::size_t bytes, Load& load) const {

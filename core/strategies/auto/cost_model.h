@@ -60,10 +60,10 @@ public:
     CostModel(const MoteConfig& config, const Prices& prices);
 
     void learn(const Introduction& node);
-    /// From a dense frame, how many readings fit one.
+    /// From a dense message, how many readings fit one.
     void learnPacking(std::size_t readings, std::size_t bytes);
-    /// For frames of a known size, and for dense ones until some have come.
-    void assumePacking(double bitsEach, double headerBits, bool merges);
+    /// For tuples of a known size, and for dense ones until some have come. They share messages of up to `room` bytes.
+    void assumePacking(double bitsEach, double headerBits, std::size_t room);
     /// `relays` counts the nodes that pass bulletins on.
     void setRoot(NodeIndex sink, double relays) {
         sink_ = sink;
@@ -83,12 +83,13 @@ public:
     void addWave(std::span<const NodeIndex> origins, Load& load);
     /// So many readings, sent together.
     void addRoute(std::span<const NodeIndex> route, std::size_t readings, Load& load) const;
-    double framesFor(std::size_t readings) const;
+    /// Each message may begin with `routeBytes`.
+    double framesFor(std::size_t readings, std::size_t routeBytes = 0) const;
     void addBulletin(std::size_t bytes, Load& load) const;
     Cost rateOf(const Load& load) const;
 
 private:
-    void addHop(NodeIndex from, NodeIndex to, std::size_t readings, Load& load) const;
+    void addHop(NodeIndex from, NodeIndex to, std::size_t readings, std::size_t routeBytes, Load& load) const;
     void link(NodeIndex a, NodeIndex b);
     double readingBits() const { return packedBits_ / packedReadings_; }
 
@@ -104,7 +105,7 @@ private:
     double packedBits_ = 1;
     double packedReadings_ = 1;
     double headerBits_ = 0;
-    bool merges_ = true;
+    std::size_t room_ = 0;
     /// For `addWave`: one more than the readings that pass each node, or 0.
     PerNode<std::uint32_t> passing_;
 };

@@ -69,10 +69,10 @@ public:
         // If the spell has ended, the sink has called for them.
         if (!spell)
             return;
-        const std::size_t payload = port.config().payload;
+        const std::size_t room = query_->denseRoom;
         for (const Member& part : spell->parts) {
             Parcel parcel{{part.route.begin() + 1, part.route.end()}};
-            query_->dense->pack(readings, port.epoch(), payload - std::min(payload / 2, parcel.encode().size()),
+            query_->dense->pack(readings, port.epoch(), room - std::min(room / 2, parcel.encode().size()),
                                 [&](ByteView frame) {
                                     parcel.readings = frame;
                                     forward(port, program, parcel);

@@ -54,9 +54,10 @@ void SinkTask::start(const Port& port, const TreeProgram& program) {
     // A plain tree does not count its relays.
     model_.setRoot(port.self(), program.tree().relays() > 0 ? program.tree().relays() : nodes / 2);
     if (query_->isDense)
-        model_.assumePacking(static_cast<double>(query_->dense->readingBits()), DenseFormat::headerBits, true);
+        model_.assumePacking(static_cast<double>(query_->dense->recordBits()), DenseFormat::headerBits,
+                             query_->denseRoom);
     else
-        model_.assumePacking(8 * static_cast<double>(query_->tuples.size()), 0, config.merge);
+        model_.assumePacking(8 * static_cast<double>(query_->tuples.size()), 0, config.merge ? config.payload : 0);
 
     Bytes bulletin(1);
     ByteWriter out(bulletin);

@@ -127,19 +127,18 @@ void SinkProgram::onData(Port& port, const Incoming& message) {
         return onBundle(port, message);
     const std::size_t number = message.envelope.query;
     const NodeQuery& cargo = *queries_->at(number).network.query;
-    std::vector<Value> key;
-    Group group;
+    if (message.envelope.kind == MessageKind::Partials)
+        return cargo.forEachPartial(message.payload, port.epoch(),
+                                    [&](Epoch epoch, RowView key, const Group& group, ByteView record) {
+                                        if (open_.contains(epoch) && runsIn(number, epoch))
+                                            port.deliver(epoch, key, group);
+                                        else
+                                            port.countDrop(DropCause::TooOld, message.envelope, record);
+                                    });
     for (ByteReader in(message.payload); !in.done();) {
         const ByteView rest = in.rest();
-        if (message.envelope.kind == MessageKind::Tuples) {
-            if (acceptSent(port, number, cargo.readTuple(in, port.epoch(), row_)))
-                continue;
-        } else if (const Epoch epoch = cargo.partials->read(in, port.epoch(), key, group);
-                   open_.contains(epoch) && runsIn(number, epoch)) {
-            port.deliver(epoch, key, group);
-            continue;
-        }
-        port.countDrop(DropCause::TooOld, message.envelope, rest.first(rest.size() - in.rest().size()));
+        if (!acceptSent(port, number, cargo.readTuple(in, port.epoch(), row_)))
+            port.countDrop(DropCause::TooOld, message.envelope, rest.first(cargo.tuples.size()));
     }
 }
 

@@ -7,6 +7,8 @@ enum Flag : std::uint8_t { CarriesSides = 1, Aggregates = 2, TwoWay = 4, Follows
 constexpr int flagBits = 4;
 /// Frames are full long before this, and a node that fails loses all that it holds.
 constexpr Epochs longestHold{1000};
+/// Longer messages would save next to nothing more.
+constexpr std::size_t longestDenseFrames = 8;
 
 } // namespace
 
@@ -34,12 +36,13 @@ Sides NodeQuery::readTuple(const Bundle& bundle, std::size_t index, std::span<Va
 void NodeQuery::carryCheaply(const Scenario& scenario, const MoteConfig& config) {
     if (!config.merge)
         return;
-    isDense = !aggregator && scenario.planner.uses(Idea::Dense);
+    isDense = scenario.planner.uses(Idea::Dense) &&
+              (!aggregator || DensePartials::suits(config.schema, *aggregator, config.nodeCount));
     prepareBundles(config);
     hold = scenario.planner.uses(Idea::Hold) ? std::min(scenario.query.deadline + Epochs(1), longestHold) : Epochs(1);
     if (config.contended && !aggregator) {
         // A whole wave may have to queue at one neighbour of the sink.
-        const std::size_t bitsAnEpoch = config.nodeCount * (isDense ? dense->readingBits() : 8 * tuples.size());
+        const std::size_t bitsAnEpoch = config.nodeCount * (isDense ? dense->recordBits() : 8 * tuples.size());
         const auto buffered =
             config.tree.buffer * static_cast<std::int64_t>(8 * config.payload) / static_cast<std::int64_t>(bitsAnEpoch);
         hold = std::clamp(Epochs(buffered), Epochs(1), hold);
@@ -47,8 +50,13 @@ void NodeQuery::carryCheaply(const Scenario& scenario, const MoteConfig& config)
 }
 
 void NodeQuery::prepareBundles(const MoteConfig& config) {
-    if (isDense || introducing != Introducing::Nothing)
+    if (isDense && aggregator)
+        densePartials.emplace(config.schema, *aggregator, config.nodeCount);
+    else if (isDense || introducing != Introducing::Nothing)
         dense.emplace(config.schema, tuples, config.nodeCount);
+    // A long message needs room to be put together again, and is lost with any of its frames unless they are resent.
+    const bool mayBeLong = isDense && !config.contended && !config.memory && config.tree.repair;
+    denseRoom = mayBeLong ? longestDenseFrames * (config.payload - frame::fragmentHeaderBytes) : config.payload;
 }
 
 void NodeQuery::write(ByteWriter& out, const MoteConfig& config, std::uint32_t treeDepth) const {
@@ -72,7 +80,7 @@ void NodeQuery::write(ByteWriter& out, const MoteConfig& config, std::uint32_t t
         }
     }
     writeOwn(out, schema);
-    if (dense || hold > Epochs(1))
+    if (isDense || dense || hold > Epochs(1))
         out.count(static_cast<std::uint64_t>(hold.count() - 1) << 3 | raw(introducing) << 1U | (isDense ? 1U : 0U));
     if (hold > Epochs(1))
         out.integer((until - from).count());
