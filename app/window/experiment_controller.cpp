@@ -29,6 +29,7 @@
 #include <QRegularExpression>
 
 #include <fmt/format.h>
+#include <utility>
 
 namespace motelens {
 namespace {
@@ -189,6 +190,7 @@ void ExperimentController::open(const QString& path) {
     worker_.cancelAll();
     findings_.reset();
     path_ = path.toStdString();
+    pathFailed_ = false;
     savedText_ = qt(text).replace("\r\n", "\n").toStdString();
     // A faulty file is shown too, so that it can be mended here.
     view_->source->setPlainText(qt(savedText_));
@@ -266,9 +268,9 @@ void ExperimentController::showChart() {
 }
 
 bool ExperimentController::save() {
-    if (path_.empty()) {
+    if (path_.empty() || pathFailed_) {
         QFileDialog dialog(view_, "Save the Experiment", {}, fileFilter);
-        const QFileInfo scenario(qt(experiment_.scenario));
+        const QFileInfo scenario(qt(resolvePath(experiment_.scenario, path_)));
         dialog.setDirectory(scenario.absolutePath());
         dialog.setAcceptMode(QFileDialog::AcceptSave);
         dialog.setDefaultSuffix("experiment.toml");
@@ -277,13 +279,13 @@ bool ExperimentController::save() {
             return false;
         path_ = dialog.selectedFiles().value(0).toStdString();
         // So that the two files can be moved together.
-        if (const QString relative = QFileInfo(qt(path_)).dir().relativeFilePath(scenario.filePath());
-            scenario.isAbsolute())
-            view_->form->edit([&](TomlText& text) { text.set({"scenario"}, tomlText(relative.toStdString())); });
+        const QString relative = QFileInfo(qt(path_)).dir().relativeFilePath(scenario.absoluteFilePath());
+        view_->form->edit([&](TomlText& text) { text.set({"scenario"}, tomlText(relative.toStdString())); });
     }
     const std::string text = view_->source->toPlainText().toStdString();
-    if (text != savedText_ || !QFileInfo::exists(qt(path_)))
+    if (std::exchange(pathFailed_, true) || text != savedText_ || !QFileInfo::exists(qt(path_)))
         writeFile(path_, text);
+    pathFailed_ = false;
     savedText_ = text;
     view_->setWindowModified(false);
     return true;

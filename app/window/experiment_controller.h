@@ -46,6 +46,8 @@ private:
     /// Made when it is first asked for.
     ExperimentView* view_ = nullptr;
     std::string path_;
+    /// The last save there failed, so the next asks for another place.
+    bool pathFailed_ = false;
     std::string savedText_;
     Experiment experiment_;
     /// Of the latest sweep.

@@ -55,7 +55,7 @@ SweepFolder::SweepFolder(std::string path, const SweepRecord& record)
     if (!lock_.tryLock(0))
         throw std::runtime_error(path_ + (lock_.error() == QLockFile::LockFailedError
                                               ? ": another sweep is writing here; if none is, delete the file 'lock'"
-                                              : ": this folder cannot be written to"));
+                                              : ": cannot be written: it is read-only, or its disk is full"));
     // Only once the record is written, so that a full disk costs nothing that was here.
     const Names outdated = outdatedFiles();
     record.write(path_);

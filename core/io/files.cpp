@@ -9,6 +9,7 @@
 
 #include <boost/iostreams/filter/gzip.hpp>
 #include <boost/iostreams/filtering_streambuf.hpp>
+#include <cerrno>
 #include <fmt/format.h>
 
 namespace motelens {
@@ -113,7 +114,10 @@ OutputFile::OutputFile(const std::string& path) : file_(std::make_unique<QSaveFi
 OutputFile::~OutputFile() = default;
 
 void OutputFile::fail() const {
-    throw std::runtime_error((file_->fileName() + ": cannot be written: " + file_->errorString()).toStdString());
+    // Qt gives no cause for a write that is cut short, as when a disk fills.
+    const QString cause =
+        errno == ENOSPC || errno == EDQUOT || errno == EFBIG ? qt_error_string(errno) : file_->errorString();
+    throw std::runtime_error((file_->fileName() + ": cannot be written: " + cause).toStdString());
 }
 
 void OutputFile::write(std::string_view bytes) {

@@ -11,7 +11,7 @@ namespace {
 using Record = const std::uint64_t*;
 using Run = std::span<const Record>;
 
-constexpr unsigned mostAgeBits = 17;
+constexpr unsigned mostAgeBits = 16;
 /// For an id that is not its node's address.
 constexpr DenseField idField{12, true};
 

@@ -39,6 +39,9 @@ public:
     DenseFormat(std::vector<DenseField> fields, std::size_t keyCount, std::size_t nodeCount);
 
     std::size_t count(const Bundle& bundle) const { return bundle.codes.size() / stride(); }
+    Epoch epochAt(const Bundle& bundle, std::size_t index) const {
+        return Epoch(static_cast<std::int64_t>(bundle.codes[index * stride()]));
+    }
     /// For a record that shares nothing with another.
     std::size_t recordBits() const { return recordBits_; }
     /// Whether it could take no other record.
@@ -56,9 +59,7 @@ protected:
     static void beginRecord(Bundle& bundle, Epoch epoch) {
         bundle.codes.push_back(static_cast<std::uint64_t>(epoch.number()));
     }
-    Epoch epochAt(const Bundle& bundle, std::size_t index) const {
-        return Epoch(static_cast<std::int64_t>(bundle.codes[index * stride()]));
-    }
+
     std::span<const std::uint64_t> fieldsAt(const Bundle& bundle, std::size_t index) const {
         return std::span(bundle.codes).subspan(index * stride() + 1, fields_.size());
     }

@@ -1,4 +1,7 @@
 #include "driver.h"
+#include "experiments/experiment_reader.h"
+#include "io/files.h"
+#include "support/full_disk.h"
 #include "support/support.h"
 #include "widgets/chart.h"
 #include "widgets/panels/experiment_view.h"
@@ -13,6 +16,7 @@
 #include <QLineEdit>
 #include <QMenu>
 #include <QMessageBox>
+#include <QPlainTextEdit>
 #include <QProcess>
 #include <QPushButton>
 #include <QStandardPaths>
@@ -229,6 +233,24 @@ private slots:
         QCONTAINS(folder.read("grid.results/record.json"), "epochs = 7");
         // No strategy fell back.
         QVERIFY(view.problem->isHidden() && view.chart->chartData().categories.size() >= 2);
+    }
+
+    void workThatCannotBeSavedIsKeptAndMayGoElsewhere() {
+        Experimenter lab;
+        const Folder elsewhere;
+        const QByteArray stored = lab.folder.read("a.experiment.toml");
+        lab.view.source->appendPlainText("# More.");
+        {
+            const FullDisk full;
+            lab.view.saveButton->click();
+        }
+        QCONTAINS(lab.view.problem->text(), "a.experiment.toml: cannot be written");
+        QCOMPARE(lab.folder.read("a.experiment.toml"), stored);
+        lab.user.chooseFile(elsewhere / "b.experiment.toml");
+        lab.view.saveButton->click();
+        QCONTAINS(elsewhere.read("b.experiment.toml"), "# More.");
+        const std::string moved = elsewhere / "b.experiment.toml";
+        QCOMPARE(resolvePath(readExperiment(moved).scenario, moved), lab.folder / "grid.toml");
     }
 
     void aSweepCanBeCancelled() {

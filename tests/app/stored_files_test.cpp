@@ -117,11 +117,14 @@ private slots:
              {"run s.toml --out out", "run s.toml --pcap out/a.pcap", "run s.toml --missing out/a.csv",
               "render s.toml --epoch 1 -o out/a.png", "render s.toml --epoch 1 -o out/a.svg",
               "render s.toml --epoch 1 -o out/a.pdf", "chart s.toml -o out/a.csv", "chart s.toml -o out/a.pdf",
-              "export s.toml -o out/a.graphml", "import nodes.txt -o out/a.toml", "sink log --out out"})
+              "export s.toml -o out/a.graphml", "import nodes.txt -o out/a.toml", "sink log --out out",
+              "sweep e.toml --out out"})
             QTest::newRow(command) << 10;
         // There is room for the first of these commands' files, but not for all.
         QTest::newRow("run s.toml --out out --set epochs=1") << 500;
         QTest::newRow("export s.toml -o out/a.csv") << 500;
+        // A file too long to be buffered is cut short, which is no error at first.
+        QTest::newRow("chart s.toml -o out/a.svg") << 500;
     }
 
     void aFailedWriteIsReportedAndChangesNothing() {
@@ -132,6 +135,7 @@ private slots:
             folder.write("s.toml", "format = 1\nepochs = 3\nquery.text = 'SELECT x'\n[topology]\nkind = 'grid'\n"
                                    "columns = 4\nrows = " +
                                        number);
+            folder.write("e.toml", "format = 1\nscenario = 's.toml'\nmeasures = ['rows']\nseeds = " + number);
             folder.write("nodes.txt", "1 0 0\n2 0.5 " + number);
             folder.write("log", "id=1 count=0 light=" + number + '\n');
         };
@@ -144,6 +148,7 @@ private slots:
         const Finished full = start(folder, command.split(' '), static_cast<rlim_t>(room));
         QCOMPARE(full.code, 1);
         QCONTAINS(full.errors, "cannot be written");
+        QVERIFY2(!full.errors.contains("Unknown error"), qPrintable(full.errors));
         QCOMPARE(contentsOf(folder), before);
         // No one, not even root, can write in a folder that is a file.
         const Finished barred = start(folder, QString(command).replace(" out", " log/out").split(' '));

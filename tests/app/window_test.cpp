@@ -1,6 +1,7 @@
 #include "app/driver.h"
 #include "io/scenario_reader.h"
 #include "io/scenario_writer.h"
+#include "support/full_disk.h"
 #include "support/support.h"
 #include "widgets/chart.h"
 #include "widgets/dialogs/gallery_dialog.h"
@@ -423,6 +424,24 @@ private slots:
         QVERIFY(user.window.close());
         QVERIFY(!Driver().ui.inspector->isVisible());
         QSettings().clear();
+    }
+
+    void aFullDiskLosesNeitherTheFileNorTheChanges() {
+        const Folder folder;
+        const std::string stored = "format = 1\ntopology.kind = 'line'\n";
+        Driver user(qt(folder.write("s.toml", stored)));
+        typeQuery(user, "SELECT ts FROM sensors");
+        {
+            const FullDisk full;
+            user.press(Qt::Key_S, Qt::ControlModifier);
+            QCONTAINS(user.ui.notice->text(), "s.toml: cannot be written");
+            answer(user, QMessageBox::Save);
+            QVERIFY(!user.window.close());
+        }
+        QCOMPARE(folder.read("s.toml").toStdString(), stored);
+        user.focus(&user.canvas);
+        user.press(Qt::Key_S, Qt::ControlModifier);
+        QCONTAINS(folder.read("s.toml"), "SELECT ts FROM sensors");
     }
 
     void workIsOfferedBackAfterACrash() {

@@ -1,4 +1,5 @@
-#include "net/codec.h"
+#include "model/input_limits.h"
+#include "net/dense_records.h"
 #include "site.h"
 
 #include <bit>
@@ -41,12 +42,16 @@ void tuple(ByteReader& in, ByteWriter& out) {
     format.write(out, row, sides);
 }
 
+Aggregator aggregatorOf(const std::string& query) {
+    const auto plan = compile(query, site().schema());
+    return {plan->aggregate()->keys, plan->aggregate()->calls, site().schema()};
+}
+
 void partial(ByteReader& in, ByteWriter& out) {
-    static const auto plan = compile("SELECT COUNT(*), COUNT(light), SUM(light), AVG(light / 3), MIN(voltage), "
-                                     "MAX(x + y) FROM sensors GROUP BY id, humidity / 7",
-                                     site().schema());
-    static const Aggregator aggregator(plan->aggregate()->keys, plan->aggregate()->calls, plan->schema());
-    static const PartialFormat format(plan->schema(), aggregator);
+    static const Aggregator aggregator =
+        aggregatorOf("SELECT COUNT(*), COUNT(light), SUM(light), AVG(light / 3), MIN(voltage), "
+                     "MAX(x + y) FROM sensors GROUP BY id, humidity / 7");
+    static const PartialFormat format(site().schema(), aggregator);
     std::vector<Value> key;
     Group group;
     const Epoch epoch = format.read(in, now, key, group);
@@ -58,6 +63,55 @@ void partial(ByteReader& in, ByteWriter& out) {
     for (Partial& each : group.partials)
         each.sum = {};
     format.write(out, epoch, key, group);
+}
+
+/// Whatever a dense message holds must come back once it is packed again, in messages of any size.
+Bundle repacked(const DenseFormat& format, ByteReader& in) {
+    constexpr std::size_t mostRecords = 2000;
+    Bundle bundle;
+    std::size_t room = 8;
+    try {
+        room += in.byte();
+        format.unpack(in.rest(), now, bundle);
+    } catch (const MalformedMessage&) {
+        return {};
+    }
+    // Nodes give up what is older, as its epoch could no longer be told.
+    for (std::size_t index = 0; index < format.count(bundle); ++index) {
+        if (index > mostRecords || now - format.epochAt(bundle, index) > limits::heldAge + limits::window)
+            return {};
+    }
+    const auto again = [&](const Bundle& from) {
+        Bundle to;
+        format.pack(from, now, room, [&](ByteView message) { format.unpack(message, now, to); });
+        return to;
+    };
+    // The first time sorts the records and drops repeats.
+    const Bundle first = again(bundle);
+    require(first.codes == again(first).codes && first.introductions == bundle.introductions);
+    return bundle;
+}
+
+void denseTuples(ByteReader& in) {
+    const Schema& schema = site().schema();
+    static const DenseTuples format(schema, TupleFormat(schema, schema.columnsOfKind(Column::Kind::Sensed), true), 500);
+    const Bundle bundle = repacked(format, in);
+    std::vector<Value> row(schema.columns.size());
+    for (std::size_t index = 0; index < format.count(bundle); ++index)
+        format.get(bundle, index, row);
+}
+
+void densePartials(ByteReader& in) {
+    static const Aggregator aggregator = aggregatorOf(
+        "SELECT COUNT(light), SUM(light), MIN(voltage), MAX(x + y) FROM sensors GROUP BY id, humidity / 7");
+    static const DensePartials format(site().schema(), aggregator, 500);
+    const Bundle bundle = repacked(format, in);
+    std::vector<Value> key;
+    Group group;
+    for (std::size_t index = 0; index < format.count(bundle); ++index) {
+        const Epoch epoch = format.get(bundle, index, key, group);
+        aggregator.finish(epoch, key, group);
+    }
 }
 
 /// Any numbers must come back as they were, on their own and in the encoding that is chosen for them.
@@ -83,10 +137,13 @@ void numbers(ByteReader& in) {
 /// The first byte picks what the rest is.
 void codec(ByteReader in) {
     constexpr std::array recoders{expressions, tuple, partial};
-    if (const std::size_t kind = in.done() ? 0 : in.byte() % (recoders.size() + 1); kind < recoders.size())
-        settles(in, recoders.at(kind));
-    else
-        numbers(in);
+    constexpr std::array dense{denseTuples, densePartials};
+    const std::size_t kind = in.done() ? 0 : in.byte() % (recoders.size() + dense.size() + 1);
+    if (kind < recoders.size())
+        return settles(in, recoders.at(kind));
+    if (kind == recoders.size())
+        return numbers(in);
+    dense.at(kind - recoders.size() - 1)(in);
 }
 
 } // namespace

@@ -12,6 +12,14 @@ namespace {
 constexpr std::size_t deepestNesting = 100;
 constexpr std::size_t mostElements = 5'000'000;
 
+/// Without parsing, so that too many are refused at once. Tags in comments count too.
+std::size_t countElements(std::string_view text) {
+    std::size_t count = 0;
+    for (std::size_t place = 1; place < text.size(); ++place)
+        count += text[place - 1] == '<' && text[place] != '/' ? 1 : 0;
+    return count;
+}
+
 void collect(const XmlElement& element, std::string_view wanted, std::vector<const XmlElement*>& found) {
     for (const XmlElement& child : element.children) {
         if (child.name == wanted)
@@ -41,12 +49,14 @@ std::vector<const XmlElement*> XmlElement::all(std::string_view wanted) const {
 
 XmlElement readXml(const std::string& path) {
     const std::string text = readText(path, limits::importBytes);
+    if (countElements(text) > mostElements)
+        throw InputError({path}, fmt::format("there are over {} elements", mostElements));
     // XML allows nothing before its declaration, but editors leave blank lines there.
     const std::size_t start = std::min(text.find_first_not_of(" \t\r\n"), text.size());
     const auto linesBefore =
         static_cast<std::size_t>(std::ranges::count(std::string_view(text).substr(0, start), '\n'));
     QXmlStreamReader reader(qt(std::string_view(text).substr(start)));
-    std::size_t elements = 0;
+
     reader.setNamespaceProcessing(false);
     std::vector<XmlElement> open(1);
     while (!reader.atEnd()) {
@@ -55,8 +65,7 @@ XmlElement readXml(const std::string& path) {
         if (reader.isStartElement()) {
             if (open.size() > deepestNesting)
                 throw InputError({path, line}, fmt::format("elements are nested over {} deep", deepestNesting));
-            if (++elements > mostElements)
-                throw InputError({path, line}, fmt::format("there are over {} elements", mostElements));
+
             const QString name = reader.qualifiedName().toString();
             XmlElement& element =
                 open.emplace_back(XmlElement{.name = name.mid(name.indexOf(':') + 1).toStdString(), .line = line});

@@ -33,13 +33,20 @@ void TriggerStore::add(const MatchingQuery& query, RowView trigger) {
 }
 
 void TriggerStore::forgetBefore(Epoch epoch) {
-    for (; !triggers_.empty() && triggers_.begin()->first < epoch; triggers_.erase(triggers_.begin()))
-        size_ -= triggers_.begin()->second.ids.size();
+    const auto kept = triggers_.lower_bound(epoch);
+    for (auto each = triggers_.begin(); each != kept; ++each)
+        size_ -= each->second.ids.size();
+    triggers_.erase(triggers_.begin(), kept);
 }
 
 bool TriggerStore::has(Epoch epoch, NodeId origin) const {
-    const auto known = triggers_.find(epoch);
-    return known != triggers_.end() && std::ranges::binary_search(known->second.ids, origin);
+    const auto known =
+        !triggers_.empty() && triggers_.rbegin()->first == epoch ? triggers_.end() - 1 : triggers_.find(epoch);
+    if (known == triggers_.end())
+        return false;
+    // Among a few, comparing with all costs less than the wrong guesses of a search.
+    const auto& ids = known->second.ids;
+    return ids.size() <= fewTriggers ? std::ranges::count(ids, origin) > 0 : std::ranges::binary_search(ids, origin);
 }
 
 bool TriggerStore::matchesAny(const MatchingQuery& query, RowView reading) const {

@@ -2,6 +2,8 @@
 
 #include "strategies/common/triggered_join.h"
 
+#include <boost/container/flat_map.hpp>
+
 namespace motelens {
 
 /// A query whose triggers themselves reach every node, to be matched there.
@@ -32,12 +34,15 @@ public:
     StateTable describe(std::string title) const;
 
 private:
+    static constexpr std::size_t fewTriggers = 32;
+
     struct Triggers {
-        std::vector<NodeId> ids;
+        /// Every copy of a flooded trigger is looked for here, so they lie beside their epoch in memory.
+        boost::container::small_vector<NodeId, fewTriggers> ids;
         std::vector<Value> rows;
     };
 
-    std::map<Epoch, Triggers> triggers_;
+    boost::container::flat_map<Epoch, Triggers> triggers_;
     std::size_t size_ = 0;
 };
 
