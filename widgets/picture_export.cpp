@@ -7,6 +7,7 @@
 #include <QPainter>
 #include <QPdfWriter>
 #include <QSvgGenerator>
+#include <QtMath>
 
 namespace motelens {
 namespace {
@@ -36,9 +37,12 @@ QFont PictureFormat::font() const {
 
 QImage imageOf(QSize size, double scale, const Drawing& draw) {
     constexpr double metresPerInch = 0.0254;
-    QImage image(size * scale, QImage::Format_RGB32);
+    // Rounded down, so that the drawing covers every pixel.
+    const QSizeF exact = QSizeF(size) * scale + QSizeF(1e-6, 1e-6);
+    QImage image(qFloor(exact.width()), qFloor(exact.height()), QImage::Format_RGB32);
     if (image.isNull())
         throw std::bad_alloc();
+    image.fill(Qt::white);
     // A device pixel ratio cannot be less than 1.
     image.setDevicePixelRatio(std::max(scale, 1.0));
     drawOn(

@@ -223,9 +223,11 @@ void Timeline::paintTraffic(QPainter& painter) const {
             QRectF(xOf(startOf(bin)), area.bottom() - height, width > 4 ? width - 1 : width, height) & area,
             withAlpha(theme.colourOf(Traffic::Data), startOf(bin) < snapshot_->clock.count() ? 0.55 : 0.2));
     }
+    // Where there is room they keep clear of the events' flags.
+    const bool keepClear = !snapshot_->setup().scenario.events.empty() && area.height() > 3 * line();
+    const double room = area.height() - 5 - (keepClear ? 1.2 * line() : 0);
     for (const Tick& tick : ticks) {
-        const double y =
-            area.bottom() - 2 - static_cast<double>(&tick - ticks.data()) * (area.height() - 5) / (ticks.size() - 1);
+        const double y = area.bottom() - 2 - static_cast<double>(&tick - ticks.data()) * room / (ticks.size() - 1);
         double drawnUpTo = area.left() - line() / 3;
         for (const Activity& bin : outline.bins) {
             if (const double x = xOf(startOf(bin)) + width / 2;
