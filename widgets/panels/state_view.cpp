@@ -20,6 +20,7 @@ void StateView::showTables(std::vector<StateTable> tables) {
 }
 
 void StateView::render() {
+    constexpr std::size_t longestUnwrapped = 16;
     const QString faint = "<td style='white-space:pre; color:" + Theme::of(palette()).faint.name() + "'>";
     const auto escaped = [](const std::string& text) { return qt(text).toHtmlEscaped(); };
     QString html;
@@ -37,8 +38,10 @@ void StateView::render() {
             html += "<tr>";
             for (const std::string& cell : row) {
                 const bool isLabel = table.headings.empty() && row.size() > 1 && &cell == row.data();
-                html +=
-                    (isLabel ? faint : "<td>") + escaped(cell) + (&cell == &row.back() ? "</td>" : "&nbsp;&nbsp;</td>");
+                html += (isLabel                           ? faint
+                         : cell.size() <= longestUnwrapped ? "<td style='white-space:pre'>"
+                                                           : "<td>") +
+                        escaped(cell) + (&cell == &row.back() ? "</td>" : "&nbsp;&nbsp;</td>");
             }
             html += "</tr>";
         }

@@ -38,6 +38,8 @@ void NodeQuery::carryCheaply(const Scenario& scenario, const MoteConfig& config)
         return;
     isDense = scenario.planner.uses(Idea::Dense) &&
               (!aggregator || DensePartials::suits(config.schema, *aggregator, config.nodeCount));
+    // A long message needs room to be put together again, and is lost with any frame that is not resent.
+    spansFrames = isDense && !config.contended && !config.memory && (config.tree.repair || scenario.radio.loss == 0);
     prepareBundles(config);
     hold = scenario.planner.uses(Idea::Hold) ? std::min(scenario.query.deadline + Epochs(1), longestHold) : Epochs(1);
     if (config.contended && !aggregator) {
@@ -54,9 +56,7 @@ void NodeQuery::prepareBundles(const MoteConfig& config) {
         densePartials.emplace(config.schema, *aggregator, config.nodeCount);
     else if (isDense || introducing != Introducing::Nothing)
         dense.emplace(config.schema, tuples, config.nodeCount);
-    // A long message needs room to be put together again, and is lost with any of its frames unless they are resent.
-    const bool mayBeLong = isDense && !config.contended && !config.memory && config.tree.repair;
-    denseRoom = mayBeLong ? longestDenseFrames * (config.payload - frame::fragmentHeaderBytes) : config.payload;
+    denseRoom = spansFrames ? longestDenseFrames * (config.payload - frame::fragmentHeaderBytes) : config.payload;
 }
 
 void NodeQuery::write(ByteWriter& out, const MoteConfig& config, std::uint32_t treeDepth) const {
@@ -81,7 +81,8 @@ void NodeQuery::write(ByteWriter& out, const MoteConfig& config, std::uint32_t t
     }
     writeOwn(out, schema);
     if (isDense || dense || hold > Epochs(1))
-        out.count(static_cast<std::uint64_t>(hold.count() - 1) << 3 | raw(introducing) << 1U | (isDense ? 1U : 0U));
+        out.count(static_cast<std::uint64_t>(hold.count() - 1) << 4 | (spansFrames ? 8U : 0U) | raw(introducing) << 1U |
+                  (isDense ? 1U : 0U));
     if (hold > Epochs(1))
         out.integer((until - from).count());
 }
@@ -109,8 +110,9 @@ void NodeQuery::read(ByteReader& in, const MoteConfig& config) {
     readOwn(in, schema);
     const std::uint64_t carriage = in.done() ? 0 : in.count();
     isDense = (carriage & 1) != 0;
+    spansFrames = (carriage & 8) != 0;
     introducing = static_cast<Introducing>(carriage >> 1 & 3);
-    hold = Epochs(static_cast<std::int64_t>(std::min<std::uint64_t>((carriage >> 3) + 1, longestHold.count())));
+    hold = Epochs(static_cast<std::int64_t>(std::min<std::uint64_t>((carriage >> 4) + 1, longestHold.count())));
     until = from + Epochs(hold > Epochs(1) ? in.integer() : 0);
     prepareBundles(config);
     wave = Wave(config, treeDepth, config.merge || aggregator, twoWay, {hold, from, until});

@@ -61,6 +61,8 @@ struct NodeQuery : Cargo {
     Epochs hold{1};
     /// The last epoch that it runs in. Nodes are told only if they hold data.
     Epoch until;
+    /// Whether a dense message may take several frames, which then share its header.
+    bool spansFrames = false;
 
     Sides sidesOf(RowView reading) const;
     /// Reads one of this query's tuples into a row as wide as the schema, and says which selections it passed.
