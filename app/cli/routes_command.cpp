@@ -3,6 +3,7 @@
 #include "io/files.h"
 #include "io/loader.h"
 #include "run/route_study.h"
+#include "run/sketches.h"
 #include "run/summary.h"
 #include "strategies/substrate/layers.h"
 
@@ -40,9 +41,7 @@ void printOneRoute(const CommandLine& line) {
     Simulation simulation(loader.setup(scenario));
     Recipient nobody;
     simulation.runEpoch(nobody);
-    Sketch sketch;
-    for (const NodeIndex node : topology->nodes.indices())
-        simulation.world().program(node)->draw(sketch, node);
+    Sketch sketch = sketchOf(simulation.world());
     addShortestPath(sketch, *topology);
     std::string text;
     for (const Sketch::Layer* layer :

@@ -1,5 +1,6 @@
 #include "run/heat.h"
 
+#include "run/sketches.h"
 #include "run/summary.h"
 #include "strategies/substrate/layers.h"
 
@@ -33,11 +34,7 @@ double totalOf(Measure measure, const World& world, NodeIndex node) {
 }
 
 void countPaths(const World& world, PerNode<Value>& values) {
-    Sketch sketch;
-    for (const NodeIndex node : nodeIndices(values.size())) {
-        if (const Program* program = world.program(node))
-            program->draw(sketch, node);
-    }
+    const Sketch sketch = sketchOf(world);
     for (const Sketch::Shape& shape : sketch.shapes) {
         for (const NodeIndex node :
              std::span(shape.nodes).first(shape.layer == &substrate::layers::joinPaths ? shape.nodes.size() : 0))

@@ -2,6 +2,7 @@
 
 #include "model/connectivity.h"
 #include "routing/neighbourhood.h"
+#include "run/sketches.h"
 #include "strategies/substrate/layers.h"
 
 #include <fmt/format.h>
@@ -155,11 +156,9 @@ RouteStudy studyRoutes(const Setup& setup, const KeepGoing& keepGoing) {
         Simulation simulation(mating(setup, std::move(mates), {}));
         Recipient nobody;
         simulation.runEpoch(nobody);
-        Sketch sketch;
-        for (const NodeIndex node : nodes.indices()) {
-            simulation.world().program(node)->draw(sketch, node);
+        for (const NodeIndex node : nodes.indices())
             frames += countAt(simulation.world(), node, "search_frames");
-        }
+        Sketch sketch = sketchOf(simulation.world());
         for (Sketch::Shape& shape : sketch.shapes) {
             if (shape.layer == &substrate::layers::joinPaths)
                 found[shape.nodes.front()].back().second = std::move(shape.nodes);

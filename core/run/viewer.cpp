@@ -2,6 +2,7 @@
 
 #include "run/narration.h"
 #include "run/route_study.h"
+#include "run/sketches.h"
 #include "run/summary.h"
 
 #include <fmt/format.h>
@@ -71,13 +72,13 @@ NetworkView Viewer::view(History& history, const ViewChoice& choice, const Focus
     const Setup& setup = history.setup();
     const Topology& topology = setup.topology();
     NetworkView view{simulation.sharedSetup(), setup.mainStage().asked->name};
+    view.sketch = sketchOf(world);
     view.parents.resize(topology.size(), noNode);
     view.states.resize(topology.size(), NodeState::Down);
     for (const NodeIndex node : topology.nodes.indices()) {
         if (const Program* program = world.program(node)) {
             const ProgramStatus status = program->status();
             view.parents[node] = status.parent;
-            program->draw(view.sketch, node);
             view.states[node] =
                 status.depth || status.resting || node == topology.sink ? NodeState::OnTree : NodeState::OffTree;
         }

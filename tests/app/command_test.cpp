@@ -1,3 +1,4 @@
+#include "app/program.h"
 #include "support/support.h"
 
 #include <QDir>
@@ -12,31 +13,12 @@
 using namespace motelens;
 using namespace motelens::test;
 
-namespace {
-
-struct Finished {
-    int code;
-    QString out;
-    QString errors;
-};
-
-} // namespace
-
 /// Runs the program itself, with no display.
 class CommandTest : public QObject {
     Q_OBJECT
 
     Finished start(const QStringList& arguments, const QString& program = MOTELENS_PROGRAM) const {
-        QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-        for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"})
-            environment.remove(name);
-        QProcess process;
-        process.setProcessEnvironment(environment);
-        process.setWorkingDirectory(folder_.path());
-        process.start(program, arguments);
-        process.waitForFinished(120'000);
-        return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1, process.readAllStandardOutput(),
-                process.readAllStandardError()};
+        return runIn(folder_, arguments, program);
     }
 
     static QString scenario(const std::string& name) { return qt(sourcePath("scenarios/" + name + ".toml")); }

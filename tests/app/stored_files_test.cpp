@@ -1,37 +1,16 @@
+#include "app/program.h"
 #include "io/scenario_reader.h"
 #include "model/settings.h"
 #include "support/support.h"
 
 #include <QDirIterator>
-#include <QProcess>
 
-#include <sys/resource.h>
 #include <sys/stat.h>
 
 using namespace motelens;
 using namespace motelens::test;
 
 namespace {
-
-struct Finished {
-    int code;
-    QString out;
-    QString errors;
-};
-
-/// A limit on the size of files stands in for a full disk.
-Finished start(const Folder& folder, const QStringList& arguments, rlim_t room = RLIM_INFINITY) {
-    QProcess process;
-    process.setWorkingDirectory(folder.path());
-    process.setChildProcessModifier([room] {
-        const rlimit limit{room, room};
-        setrlimit(RLIMIT_FSIZE, &limit);
-    });
-    process.start(MOTELENS_PROGRAM, arguments);
-    process.waitForFinished(-1);
-    return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1, process.readAllStandardOutput(),
-            process.readAllStandardError()};
-}
 
 QMap<QString, QByteArray> contentsOf(const Folder& folder) {
     QMap<QString, QByteArray> files;
@@ -55,7 +34,7 @@ class StoredFilesTest : public QObject {
 private slots:
     void aScenarioOfFormat1Runs() {
         const Folder folder;
-        QCOMPARE(start(folder, {"run", stored("scenario.toml"), "--out", "."}).errors, "");
+        QCOMPARE(runIn(folder, {"run", stored("scenario.toml"), "--out", "."}).errors, "");
         QByteArrayList rows = folder.read("results.csv").trimmed().split('\n');
         std::ranges::sort(rows);
         QCOMPARE(rows.join(' '), "5,3,2,24.25 6,2,1,22 7,2,1,23 7,3,4,26 8,3,4,21 ts,id,zone,temperature");
@@ -90,7 +69,7 @@ private slots:
 
     void anExperimentOfFormat1Runs() {
         const Folder folder;
-        QCOMPARE(start(folder, {"sweep", stored("experiment.toml"), "--out", "."}).code, 0);
+        QCOMPARE(runIn(folder, {"sweep", stored("experiment.toml"), "--out", "."}).code, 0);
         QCOMPARE(folder.read("runs.csv").count('\n'), 1 + 8);
         for (const char* row : {"\n20,all,3,centralized,4,0,", "\n24,pushed,4,naive,2,0,"})
             QCONTAINS(folder.read("runs.csv"), row);
@@ -102,7 +81,7 @@ private slots:
     void aRecordingOfFormat1ReplaysAndIsATrace() {
         const Folder folder;
         QVERIFY(QFile::copy(stored("recording.db"), qt(folder / "r.db")));
-        const Finished replay = start(folder, {"sink", "r.db", "--query", "SELECT ts, id, parent, temperature"});
+        const Finished replay = runIn(folder, {"sink", "r.db", "--query", "SELECT ts, id, parent, temperature"});
         QCOMPARE(replay.code, 0);
         QCOMPARE(replay.out.count('\n'), 1 + 9);
         QCONTAINS(replay.out, "\n2,3,2,28.5\n");
@@ -141,17 +120,17 @@ private slots:
         };
         makeFolder(folder / "out");
         writeInputs("3");
-        QCOMPARE(start(folder, command.split(' ')).code, 0);
+        QCOMPARE(runIn(folder, command.split(' ')).code, 0);
         writeInputs("4");
         const auto before = contentsOf(folder);
 
-        const Finished full = start(folder, command.split(' '), static_cast<rlim_t>(room));
+        const Finished full = runIn(folder, command.split(' '), MOTELENS_PROGRAM, static_cast<rlim_t>(room));
         QCOMPARE(full.code, 1);
         QCONTAINS(full.errors, "cannot be written");
         QVERIFY2(!full.errors.contains("Unknown error"), qPrintable(full.errors));
         QCOMPARE(contentsOf(folder), before);
         // No one, not even root, can write in a folder that is a file.
-        const Finished barred = start(folder, QString(command).replace(" out", " log/out").split(' '));
+        const Finished barred = runIn(folder, QString(command).replace(" out", " log/out").split(' '));
         QCOMPARE(barred.code, 1);
         QCONTAINS(barred.errors, "log/out");
         QCOMPARE(contentsOf(folder), before);
@@ -160,8 +139,8 @@ private slots:
     void aPipeIsNeitherReplacedNorHalfRead() {
         const Folder folder;
         QCOMPARE(mkfifo((folder / "pipe").c_str(), 0600), 0);
-        QCONTAINS(start(folder, {"run", stored("scenario.toml"), "--pcap", "pipe"}).errors, "not an ordinary file");
-        QCONTAINS(start(folder, {"import", "pipe", "-o", "a.toml"}).errors, "not an ordinary file");
+        QCONTAINS(runIn(folder, {"run", stored("scenario.toml"), "--pcap", "pipe"}).errors, "not an ordinary file");
+        QCONTAINS(runIn(folder, {"import", "pipe", "-o", "a.toml"}).errors, "not an ordinary file");
     }
 };
 
