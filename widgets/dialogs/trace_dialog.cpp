@@ -41,7 +41,7 @@ TraceDialog::TraceDialog(const std::string& path, QWidget* parent)
       keepNetwork_(new QCheckBox("These readings are for the network that is &open")) {
     setWindowTitle("Import Readings");
     auto* help = new QLabel("Say what each column holds. Any other name makes it an attribute that queries can use. If "
-                            "there is a column for each node, name the first of them <b>light *</b>, say.");
+                            "there is a column for each node, name the first of them <b>light&nbsp;*</b>, say.");
     help->setWordWrap(true);
     QWidget* preview = makePreview();
     auto* marks = new QFormLayout;

@@ -20,7 +20,6 @@ void StateView::showTables(std::vector<StateTable> tables) {
 }
 
 void StateView::render() {
-    constexpr std::size_t longestUnwrapped = 16;
     const QString faint = "<td style='white-space:pre; color:" + Theme::of(palette()).faint.name() + "'>";
     const auto escaped = [](const std::string& text) { return qt(text).toHtmlEscaped(); };
     QString html;
@@ -38,9 +37,9 @@ void StateView::render() {
             html += "<tr>";
             for (const std::string& cell : row) {
                 const bool isLabel = table.headings.empty() && row.size() > 1 && &cell == row.data();
-                html += (isLabel                           ? faint
-                         : cell.size() <= longestUnwrapped ? "<td style='white-space:pre'>"
-                                                           : "<td>") +
+                html += (isLabel                               ? faint
+                         : cell.find(' ') == std::string::npos ? "<td style='white-space:pre'>"
+                                                               : "<td>") +
                         escaped(cell) + (&cell == &row.back() ? "</td>" : "&nbsp;&nbsp;</td>");
             }
             html += "</tr>";
