@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
+#include <compare>
 
 namespace motelens {
 
@@ -177,10 +178,12 @@ void DenseFormat::pack(const Bundle& bundle, Epoch now, std::size_t room,
     // Of two copies of a reading the one with more sides, which come last, is kept.
     std::sort(records.begin(), records.end(), [&](Record a, Record b) {
         const auto order = byKey(a, b);
-        return order != 0 ? order < 0 : a[0] != b[0] ? epochIn(a) < epochIn(b) : a[stride() - 1] > b[stride() - 1];
+        return std::is_neq(order) ? std::is_lt(order)
+               : a[0] != b[0]     ? epochIn(a) < epochIn(b)
+                                  : a[stride() - 1] > b[stride() - 1];
     });
     records.erase(std::unique(records.begin(), records.end(),
-                              [&](Record a, Record b) { return a[0] == b[0] && byKey(a, b) == 0; }),
+                              [&](Record a, Record b) { return a[0] == b[0] && std::is_eq(byKey(a, b)); }),
                   records.end());
 
     std::int64_t newest = records.empty() ? now.number() : epochIn(records[0]);
@@ -193,7 +196,7 @@ void DenseFormat::pack(const Bundle& bundle, Epoch now, std::size_t room,
     for (const Introduction& each : bundle.introductions)
         packing.add(each);
     for (Run rest(records.data(), records.size()); !rest.empty();) {
-        const auto end = std::ranges::find_if(rest, [&](Record record) { return byKey(record, rest[0]) != 0; });
+        const auto end = std::ranges::find_if(rest, [&](Record record) { return std::is_neq(byKey(record, rest[0])); });
         packing.add({rest.begin(), end});
         rest = {end, rest.end()};
     }
