@@ -33,6 +33,12 @@ DenseFormat::DenseFormat(std::vector<DenseField> fields, std::size_t keyCount, s
         recordBits_ += field.sizeOf(0);
 }
 
+std::size_t DenseFormat::bitsOf(const Introduction& word) const {
+    const std::size_t addresses = 2 + word.neighbours.size() + (word.fault ? 1 : 0);
+    return 4 + addresses * addressBits_ + (raw(word.id) == raw(word.node) ? 0 : idField.sizeOf(raw(word.id))) +
+           BitWriter::countBits(word.neighbours.size());
+}
+
 /// Fills one message after another.
 class DenseFormat::Packing {
 public:
@@ -44,10 +50,7 @@ public:
 
     void add(const Introduction& each) {
         const bool idIsAddress = raw(each.id) == raw(each.node);
-        const std::size_t addresses = 2 + each.neighbours.size() + (each.fault ? 1 : 0);
-        if (4 + addresses * format_.addressBits_ + (idIsAddress ? 0 : idField.sizeOf(raw(each.id))) +
-                BitWriter::countBits(each.neighbours.size()) >
-            bitsLeft())
+        if (format_.bitsOf(each) > bitsLeft())
             finish();
         begin();
         out_.flag(true);

@@ -44,6 +44,7 @@ public:
     }
     /// For a record that shares nothing with another.
     std::size_t recordBits() const { return recordBits_; }
+    std::size_t bitsOf(const Introduction& word) const;
     /// Whether it could take no other record.
     bool isFull(ByteView message, std::size_t room) const { return message.size() * 8 + recordBits() > room * 8; }
 

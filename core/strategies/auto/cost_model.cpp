@@ -74,9 +74,9 @@ void CostModel::learn(const Introduction& node) {
         link(node.node, neighbour);
 }
 
-void CostModel::learnPacking(std::size_t readings, std::size_t bytes) {
+void CostModel::learnPacking(std::size_t readings, double bits) {
     const double kept = packedReadings_ > packingMemory ? 0.5 : 1;
-    packedBits_ = packedBits_ * kept + 8 * static_cast<double>(bytes) - headerBits_ - meanPaddingBits;
+    packedBits_ = packedBits_ * kept + bits - headerBits_ - meanPaddingBits;
     packedReadings_ = packedReadings_ * kept + static_cast<double>(readings);
 }
 

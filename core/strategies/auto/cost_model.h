@@ -61,7 +61,7 @@ public:
 
     void learn(const Introduction& node);
     /// From a dense message, how many readings fit one.
-    void learnPacking(std::size_t readings, std::size_t bytes);
+    void learnPacking(std::size_t readings, double bits);
     /// For tuples of a known size, and for dense ones until some have come. They share messages of up to `room` bytes.
     void assumePacking(double bitsEach, double headerBits, std::size_t room);
     /// `relays` counts the nodes that pass bulletins on.

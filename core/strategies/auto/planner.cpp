@@ -54,17 +54,21 @@ Cost Planner::replay(const Silence& silence, const Stakes& stakes, double rival)
     return model.rateOf(load);
 }
 
-/// The widest ranges round each side's usual value, within which no two readings can join.
+/// The widest ranges round each side's usual value, within which no two readings can join. The side with more readings
+/// gets more of the room, as it costs more when its values drift out.
 std::optional<Silence> Planner::band(const PerSide<std::size_t>& dimensions) const {
     constexpr std::size_t recentReadings = 256;
     constexpr Cell steps = 1 << 16;
     PerSide<Value> usual{};
+    PerSide<double> weights{};
     Value spread = 0;
     PerSide<Box> boxes;
     const auto scale = [&](Side side) -> const Dimension& { return space.dimensions(side)[dimensions[side]]; };
     for (const Side side : bothSides) {
         std::vector<Cell> cells;
+        Epochs epochs;
         for (auto haul = sample.rbegin(); haul != sample.rend() && cells.size() < recentReadings; ++haul) {
+            epochs += (*haul)->epochs;
             for (const Seen& reading : (*haul)->readings) {
                 if (reading.sides.has(side))
                     cells.push_back(reading.points[side].at(dimensions[side]));
@@ -72,6 +76,7 @@ std::optional<Silence> Planner::band(const PerSide<std::size_t>& dimensions) con
         }
         if (cells.empty())
             return std::nullopt;
+        weights[side] = std::sqrt(static_cast<double>(cells.size()) / static_cast<double>(epochs.count()));
         std::ranges::sort(cells);
         const Range seen = scale(side).rangeOf({cells.front(), cells.back()});
         const Range all = scale(side).rangeOf(scale(side).domain());
@@ -81,10 +86,11 @@ std::optional<Silence> Planner::band(const PerSide<std::size_t>& dimensions) con
         boxes[side] = domainOf(space.dimensions(side));
     }
     const auto widen = [&](Cell step) {
-        const Value reach = step == 0 ? 0 : spread * step / steps;
-        for (const Side side : bothSides)
+        for (const Side side : bothSides) {
+            const Value reach = step == 0 ? 0 : spread * step / steps * weights[side] / std::ranges::max(weights);
             boxes[side][dimensions[side]] = {scale(side).cellOf(usual[side] - reach),
                                              scale(side).cellOf(usual[side] + reach)};
+        }
         return !space.mayJoin(boxes);
     };
     if (!std::isfinite(spread) || !widen(0))

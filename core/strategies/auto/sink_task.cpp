@@ -17,6 +17,11 @@ constexpr std::size_t sampleReadings = 8192;
 constexpr double memoryEpochs = 12;
 /// A plan must promise no more than this share of collecting's cost.
 constexpr double worthChanging = 0.92;
+/// A band rests on where the values lie now, so it must beat the other plans by this share of collecting's cost.
+constexpr double bandRisk = 0.15;
+/// Before the first review, it takes a filter that promises no more than this share, over so many readings.
+constexpr double clearlyCheaper = 0.25;
+constexpr std::size_t clearReadings = 20;
 /// A fresh look is taken once doubt is this many times its price.
 constexpr double doubtFactor = 20;
 constexpr int mostDoublings = 8;
@@ -76,15 +81,18 @@ void SinkTask::onEpoch(Port& port, TreeProgram& program) {
 }
 
 void SinkTask::onBundle(Port&, TreeProgram& program, const Bundle& bundle, ByteView message) {
-    if (bundle.introductions.empty())
-        model_.learnPacking(program.query().dense->count(bundle), message.size());
+    const DenseFormat& format = *program.query().dense;
+    auto bits = static_cast<double>(8 * message.size());
     for (const Introduction& node : bundle.introductions) {
+        bits -= static_cast<double>(format.bitsOf(node));
         model_.learn(node);
         if (node.fault && node.fault != node.node && points_)
             points_->avoid(*node.fault);
         if (node.fault && inUse() == PlanKind::Points)
             spell_->isBroken = true;
     }
+    if (format.count(bundle) > 0)
+        model_.learnPacking(format.count(bundle), bits);
 }
 
 Sides SinkTask::admit(Port& port, RowView reading, Sides sides) {
@@ -232,11 +240,15 @@ void SinkTask::review(Port& port, TreeProgram& program) {
     const double frames = forecast_.rateOf(PlanKind::Collect)->frames;
     const bool hasDrifted = reviewedAt_ > 0 && now + reviewGap_ >= nextReview_ + sampleLength &&
                             std::max(frames / reviewedAt_, reviewedAt_ / frames) > drift;
-    if (now < nextReview_ && !hasDrifted)
+    const bool isEarly = now < nextReview_ && !hasDrifted;
+    if (isEarly && (reviewGap_ > firstReview || changes_ > 0 || points_ || settings.plan ||
+                    sample_.back()->readings.size() < clearReadings))
         return;
-    reviewGap_ = std::min(reviewGap_ * 2, longestReviewGap);
-    nextReview_ = now + reviewGap_;
-    reviewedAt_ = frames;
+    if (!isEarly) {
+        reviewGap_ = std::min(reviewGap_ * 2, longestReviewGap);
+        nextReview_ = now + reviewGap_;
+        reviewedAt_ = frames;
+    }
 
     const Planner planner{*query_, *briefing_->space, port.config(), settings, sample_, model_};
     const Cost collecting = planner.collecting().rate;
@@ -246,7 +258,7 @@ void SinkTask::review(Port& port, TreeProgram& program) {
     const double ahead =
         real(now < query_->until ? std::min(query_->until.next() - from, leaseOf(*query_)) : leaseOf(*query_));
     std::optional<Candidate> best;
-    double bestGain = 0;
+    double bestGain = std::numeric_limits<double>::lowest();
     for (Candidate& candidate :
          planner.alternatives(collecting, stakes(port.config()), points_ ? &*points_ : nullptr)) {
         forecast_.expect(candidate.kind, candidate.rate);
@@ -255,8 +267,13 @@ void SinkTask::review(Port& port, TreeProgram& program) {
         const double gain =
             (worthChanging * collecting.by(settings.objective) - candidate.rate.by(settings.objective)) * ahead -
             2 * price;
-        if (settings.plan ? settings.plan == candidate.kind : ahead > 0 && gain > bestGain) {
-            bestGain = gain;
+        const double whole = collecting.by(settings.objective);
+        const double risk = candidate.kind == PlanKind::Band ? bandRisk * whole * ahead : 0;
+        if (isEarly &&
+            (candidate.kind != PlanKind::Filter || candidate.rate.by(settings.objective) > clearlyCheaper * whole))
+            continue;
+        if (settings.plan ? settings.plan == candidate.kind : ahead > 0 && gain > 0 && gain - risk > bestGain) {
+            bestGain = gain - risk;
             best = std::move(candidate);
         }
     }
