@@ -123,7 +123,7 @@ void drawnAt(int deadline, double target, std::int64_t seed) {
 } // namespace
 
 void drawnQueries() {
-    const int seed = qEnvironmentVariableIntValue("MOTELENS_SEED");
+    const int seed = qEnvironmentVariableIsSet("MOTELENS_SEED") ? qEnvironmentVariableIntValue("MOTELENS_SEED") : 11;
     drawnAt(0, 1.3, seed);
     drawnAt(30, 4, seed);
 }
