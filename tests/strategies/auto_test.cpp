@@ -115,6 +115,19 @@ private slots:
         }
     }
 
+    void aListIsCarriedAcrossAnEquality() {
+        for (const char* condition : {"p.id IN (25, 43, 61) AND q.id = p.id + 1 AND abs(p.a - q.a) < 3",
+                                      "q.b IN (2, 14, 28) AND q.b / 2 = p.b AND p.a + q.a > 190",
+                                      "p.id IN (9, 50) AND q.id = p.id + p.b AND p.a = q.a"}) {
+            const std::string query = selfJoin + condition;
+            Outcome tightened(example("auto", {query}));
+            QSAME_ROWS(tightened.rows(), Outcome(example("auto", {query, "query.strategy=centralized"})).rows());
+            QVERIFY(tightened.summary.progress.rows > 0);
+        }
+        QCONTAINS(qt(explainPlan(*example("auto", {selfJoin + "p.id IN (25, 61) AND q.id = p.id + 1"}))),
+                  "IN (26, 62)");
+    }
+
     void theObjectiveSparesTheBusiestNode() {
         const std::string query = "query.text=SELECT id, ts, a, c FROM sensors";
         const Summary usual = runExample({query});

@@ -62,6 +62,31 @@ Expr extract(const Expr& expr, PerSide<std::vector<Expr>>& values) {
     return result;
 }
 
+/// If the side's selection picks a few values of the one column that `own` reads, `equal` must be what one of them
+/// gives.
+std::optional<Expr> carriedList(const Plan& plan, Side side, const Expr& own, const Expr& equal) {
+    constexpr std::size_t longestList = 16;
+    if (own.sides() != Sides::only(side) || equal.sides() != Sides::only(other(side)))
+        return std::nullopt;
+    for (const Expr& test : plan.scan(side).selection) {
+        if (test.op != Op::In || test.args[0].op != Op::Column || test.set->size() > longestList)
+            continue;
+        bool readsOnlyThat = true;
+        own.forEachColumn([&](const Expr& read) { readsOnlyThat &= read.column == test.args[0].column; });
+        std::set<Value> values;
+        for (const Value listed : *test.set) {
+            if (const Value value = evaluate(own, std::vector(plan.schema().columns.size(), listed)); !isNull(value))
+                values.insert(value);
+        }
+        if (!readsOnlyThat || values.empty())
+            continue;
+        Expr carried = Expr::apply(Op::In, {equal});
+        carried.set = std::make_shared<std::vector<Value>>(values.begin(), values.end());
+        return carried;
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 /// The tests applied to two boxes, one of which is being cut down.
@@ -110,8 +135,17 @@ JoinSpace::JoinSpace(const Plan& plan, bool tighten) : window_(plan.join()->wind
     const PerSide<std::vector<Range>> columns{{selectedRanges(plan, Side::First), selectedRanges(plan, Side::Second)}};
     for (const Expr& predicate : plan.join()->predicates)
         addPredicate(predicate, plan, columns);
-    if (tighten)
-        tightenDomains();
+    if (!tighten)
+        return;
+    tightenDomains();
+    for (const Expr& predicate : plan.join()->predicates) {
+        for (std::size_t own = 0; predicate.op == Op::Equal && own < 2; ++own) {
+            for (const Side side : bothSides) {
+                if (auto carried = carriedList(plan, side, predicate.args[own], predicate.args[1 - own]))
+                    implied_[other(side)].push_back(std::move(*carried));
+            }
+        }
+    }
 }
 
 void JoinSpace::addPredicate(const Expr& predicate, const Plan& plan, const PerSide<std::vector<Range>>& columns) {

@@ -23,8 +23,7 @@ public:
 
     bool mayJoin(const PerSide<Box>& boxes) const;
     /// The part of `within`, on the other side, that may join some of the readings. It is cut along the static
-    /// dimensions or
-    /// along the others.
+    /// dimensions or along the others.
     std::optional<Box> partnersOf(Side side, const Box& readings, const Box& within, bool alongStatic) const;
     /// Every reading that a node could take, given one that it did.
     Box anyReadingOf(Side side, const Point& reading) const;
