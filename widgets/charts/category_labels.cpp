@@ -8,6 +8,8 @@ namespace motelens {
 namespace {
 
 constexpr double gap = 6;
+/// Of the usual size of text.
+constexpr double smallest = 0.6;
 
 } // namespace
 
@@ -30,7 +32,7 @@ CategoryLabels::CategoryLabels(QStringList texts, const QFont& font, Qt::Edge ed
     const double em = font.pixelSize(), slot = std::max(length, 1.0) / static_cast<double>(texts_.size());
     if (wrap(below ? QSizeF(slot - em / 3, mostDepth) : QSizeF(mostDepth, slot)))
         return;
-    font_.setPixelSize(qRound(std::clamp(std::floor(slot), 0.6 * em, em)));
+    font_.setPixelSize(qRound(std::clamp(std::floor(slot), smallest * em, em)));
     stride_ = std::max(qCeil(font_.pixelSize() / slot), 1);
     const QFontMetricsF metrics(font_);
     bool slants = below && slot >= 1.5 * em;
@@ -40,10 +42,24 @@ CategoryLabels::CategoryLabels(QStringList texts, const QFont& font, Qt::Edge ed
                  overhang + (static_cast<double>(index) + 0.5) * slot;
     degrees_ = slants ? 45 : below ? 90 : 0;
     const double slant = slants ? std::sqrt(0.5) : 1, thickness = slants ? slant * em / 2 : 0;
+    const double room = (mostDepth - thickness) / slant;
+    shrinkToFit(room, qRound(smallest * em));
+    const QFontMetricsF fitted(font_);
     for (qsizetype index = 0; index < texts_.size(); index += stride_) {
-        texts_[index] =
-            metrics.elidedText(texts_[index].simplified(), Qt::ElideMiddle, (mostDepth - thickness) / slant);
-        depth_ = std::max(depth_, gap + thickness + slant * metrics.horizontalAdvance(texts_[index]));
+        texts_[index] = fitted.elidedText(texts_[index].simplified(), Qt::ElideMiddle, room);
+        depth_ = std::max(depth_, gap + thickness + slant * fitted.horizontalAdvance(texts_[index]));
+    }
+}
+
+/// Only if that spares every label from being cut.
+void CategoryLabels::shrinkToFit(double room, int leastPixels) {
+    for (QFont font = font_; font.pixelSize() >= std::max(leastPixels, 2); font.setPixelSize(font.pixelSize() - 1)) {
+        const QFontMetricsF metrics(font);
+        if (std::ranges::all_of(
+                texts_, [&](const QString& text) { return metrics.horizontalAdvance(text.simplified()) < room; })) {
+            font_ = font;
+            return;
+        }
     }
 }
 

@@ -23,6 +23,7 @@ public:
 
 private:
     bool wrap(QSizeF room);
+    void shrinkToFit(double room, int leastPixels);
 
     QStringList texts_;
     QFont font_;
