@@ -38,7 +38,7 @@ private:
 struct Parcel {
     /// The nodes after the one that it is sent to.
     std::vector<NodeIndex> onward;
-    /// A dense frame.
+    /// A dense message.
     ByteView readings;
 
     Bytes encode() const;
