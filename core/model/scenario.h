@@ -29,7 +29,7 @@ enum class SlotTiming { Radio, Snee };
 enum class OverlayMode { Paper, Joint, Replan };
 enum class Objective { Frames, Busiest, Lifetime };
 enum class PlanKind { Collect, Filter, Band, Points };
-enum class Idea { Nothing, Hold, Dense, Tighten, Filter, Band, Points, Loosen, InPlace, Shape };
+enum class Idea { Nothing, Hold, Dense, Tighten, Filter, Band, Points, Multicast, Broadcast, Loosen, InPlace, Shape };
 
 using Numbers = std::vector<double>;
 using Names = std::vector<std::string>;

@@ -138,8 +138,8 @@ void addQuery(Settings& all) {
                 field(&A::plan, choice("plan", "The kind of plan to use whatever it costs",
                                        {"collect", "filter", "band", "points"}, "the cheapest")),
                 field(&A::without, choice("without", "An idea to leave out, to see what it is worth",
-                                          {"nothing", "hold", "dense", "tighten", "filter", "band", "points", "loosen",
-                                           "in_place", "shape"})),
+                                          {"nothing", "hold", "dense", "tighten", "filter", "band", "points",
+                                           "multicast", "broadcast", "loosen", "in_place", "shape"})),
                 field(&A::lend, {"lend", "Give the papers' strategies auto's batching and dense coding"})});
     using T = TpsjSettings;
     addSection(all, "tpsj", &Scenario::tpsj,

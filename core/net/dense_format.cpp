@@ -35,7 +35,12 @@ DenseFormat::DenseFormat(std::vector<DenseField> fields, std::size_t keyCount, s
 
 std::size_t DenseFormat::bitsOf(const Introduction& word) const {
     const std::size_t addresses = 2 + word.neighbours.size() + (word.fault ? 1 : 0);
-    return 4 + addresses * addressBits_ + (raw(word.id) == raw(word.node) ? 0 : idField.sizeOf(raw(word.id))) +
+    const std::size_t news = word.fault ? 1
+                             : word.outflow
+                                 ? 1 + BitWriter::countBits(word.outflow->readings) +
+                                       BitWriter::countBits(static_cast<std::uint64_t>(word.outflow->epochs.count()))
+                                 : 0;
+    return 4 + news + addresses * addressBits_ + (raw(word.id) == raw(word.node) ? 0 : idField.sizeOf(raw(word.id))) +
            BitWriter::countBits(word.neighbours.size());
 }
 
@@ -62,9 +67,15 @@ public:
         out_.count(each.neighbours.size());
         for (const NodeIndex neighbour : each.neighbours)
             address(neighbour);
-        out_.flag(each.fault.has_value());
-        if (each.fault)
+        out_.flag(each.fault || each.outflow);
+        if (each.fault) {
+            out_.flag(true);
             address(*each.fault);
+        } else if (each.outflow) {
+            out_.flag(false);
+            out_.count(each.outflow->readings);
+            out_.count(static_cast<std::uint64_t>(each.outflow->epochs.count()));
+        }
     }
 
     /// One key's records, in order of epoch.
@@ -214,8 +225,12 @@ Introduction DenseFormat::readIntroduction(BitReader& in) const {
     made.id = static_cast<NodeId>(in.flag() ? raw(made.node) : idField.read(in));
     made.neighbours.resize(BitReader::atMost(in.count(), nodeCount_));
     std::ranges::generate(made.neighbours, address);
+    if (!in.flag())
+        return made;
     if (in.flag())
         made.fault = address();
+    else
+        made.outflow = {in.count(), Epochs(static_cast<std::int64_t>(in.count()))};
     return made;
 }
 

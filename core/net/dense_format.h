@@ -7,6 +7,14 @@
 
 namespace motelens {
 
+/// How many readings a node has sent elsewhere than to the sink, in so many epochs.
+struct Outflow {
+    std::uint64_t readings = 0;
+    Epochs epochs;
+
+    bool operator==(const Outflow&) const = default;
+};
+
 /// What a node tells the sink of itself, in a frame that goes there anyway.
 struct Introduction {
     NodeIndex node{};
@@ -15,6 +23,8 @@ struct Introduction {
     std::vector<NodeIndex> neighbours;
     /// Set if it could not do as the sink asked: the node that did not answer, or itself.
     std::optional<NodeIndex> fault;
+    /// Never beside a fault.
+    std::optional<Outflow> outflow;
 
     bool operator==(const Introduction&) const = default;
 };

@@ -85,6 +85,14 @@ void Collector::reportFault(Port& port, const Tree& tree, NodeIndex suspect) {
     denseBatchFor(port, tree, port.epoch(), true).bundle.introductions.push_back(std::move(word));
 }
 
+void Collector::reportOutflow(Port& port, const Tree& tree, Outflow outflow) {
+    Bundle& bundle = denseBatchFor(port, tree, port.epoch(), true).bundle;
+    Introduction word = introduction(port, tree);
+    word.neighbours.clear();
+    word.outflow = outflow;
+    bundle.introductions.push_back(std::move(word));
+}
+
 void Collector::sendIfOverfull(Port& port, Tree& tree, Batch& batch) {
     const MoteConfig& config = port.config();
     const auto half = static_cast<std::size_t>(config.tree.buffer + 1) / 2;

@@ -95,6 +95,7 @@ public:
     void submit(Port& port, Tree& tree, RowView reading, Sides sides);
     /// Tells the sink that the node could not do as it asked.
     void reportFault(Port& port, const Tree& tree, NodeIndex suspect);
+    void reportOutflow(Port& port, const Tree& tree, Outflow outflow);
     void receive(Port& port, Tree& tree, const Envelope& envelope, ByteView message);
     void onReturned(Port& port, const Returned& message);
     void onTimer(Port& port, Tree& tree);

@@ -3,7 +3,7 @@
 #include "bench/bench.h"
 #include "run/comparison.h"
 #include "run/lower_bound.h"
-#include "strategies/auto/cost_model.h"
+
 #include "strategies/auto/query.h"
 #include "support/support.h"
 
@@ -154,43 +154,6 @@ void aimedCalls(const Workload& workload) {
     report(workload.name + ": aimed unicasts would save", 100 * (frames - unicasts) / cost(outcome.summary), "%");
 }
 
-/// For "local events": each trigger is told to its neighbours, and only readings that are in a row climb the tree.
-void localBroadcast(const std::string& query) {
-    const auto setup = example("auto", {query});
-    Outcome outcome(setup);
-    adaptive::CostModel model(*setup->firmware->config, {});
-    model.setRoot(setup->topology().sink, 0);
-    model.assumePacking(static_cast<double>(setup->mainStage().network.query->dense->recordBits()),
-                        DenseFormat::headerBits, setup->mainStage().network.query->denseRoom);
-    for (const NodeIndex node : setup->topology().nodes.indices()) {
-        if (node != setup->topology().sink)
-            model.learn({node, NodeId{raw(node)}, outcome.node(raw(node)).status.parent});
-    }
-    std::map<Value, std::set<NodeIndex>> needed;
-    for (const auto& row : outcome.rows()) {
-        needed[row[1]].insert(static_cast<NodeIndex>(row[0]));
-        needed[row[4]].insert(static_cast<NodeIndex>(row[3]));
-    }
-    adaptive::Load load(setup->topology().size(), 1);
-    for (const auto& [epoch, origins] : needed)
-        model.addWave(std::vector(origins.begin(), origins.end()), load);
-    double triggers = 0, neighbours = 0;
-    EpochReadings readings;
-    for (Epoch epoch; epoch <= setup->deployment->lastEpoch(); epoch = epoch.next()) {
-        setup->deployment->read(epoch, setup->mainStage().plan->sensedColumns(), readings);
-        for (const NodeIndex node : setup->topology().nodes.indices()) {
-            const bool isTrigger = setup->mainStage().network.query->sidesOf(readings[node]).has(Side::First);
-            triggers += isTrigger ? 1 : 0;
-            neighbours += isTrigger ? static_cast<double>(setup->topology().links.from(node).size()) : 0;
-        }
-    }
-    const double rest = model.rateOf(load).frames + static_cast<double>(outcome.frames(Traffic::Setup));
-    report("local events: one broadcast a trigger would save", 100 * (1 - (rest + triggers) / cost(outcome.summary)),
-           "%");
-    report("local events: a unicast to each neighbour would save",
-           100 * (1 - (rest + neighbours) / cost(outcome.summary)), "%");
-}
-
 } // namespace
 
 double cost(const Summary& summary) {
@@ -211,11 +174,10 @@ void planner() {
     savings(30, 4);
     speed(8);
     speed(32);
-    heading("Ideas that are counted but not used, with no deadline and no upkeep");
+    heading("Aimed calls, which are counted but not used, with no deadline and no upkeep");
     const std::vector<Workload> all = workloads();
     aimedCalls(all.at(3));
     aimedCalls(all.at(4));
-    localBroadcast(all.at(2).query);
 }
 
 } // namespace motelens::bench

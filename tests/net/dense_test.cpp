@@ -73,6 +73,7 @@ private slots:
             Bundle bundle{
                 .introductions = {
                     {NodeIndex{499}, NodeId{69'999}, NodeIndex{3}, {NodeIndex{0}, NodeIndex{7}}, NodeIndex{7}},
+                    {NodeIndex{4}, NodeId{4}, NodeIndex{0}, {}, {}, Outflow{9, Epochs(32)}},
                     {NodeIndex{3}, NodeId{3}, NodeIndex{0}}}};
             for (std::vector<Value>& row : sent) {
                 format.add(bundle, row, {});

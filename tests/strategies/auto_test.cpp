@@ -8,6 +8,7 @@
 #include <QTest>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <set>
 
 using namespace motelens;
 using namespace motelens::test;
@@ -18,12 +19,25 @@ const std::string selfJoin = "query.text=SELECT p.id, p.ts, p.b, q.id, q.ts, q.b
 const std::string onePair = selfJoin + "p.id = 54 AND q.id = 63 AND p.b = q.b";
 const std::string rareEvents = selfJoin + "p.a = 99 AND p.b >= 27 AND q.b > p.b AND window(p.ts, q.ts, 30)";
 
+const std::string oneToMany = selfJoin + "p.id = 27 AND q.id > 39 AND p.a < 30 AND p.a = q.a";
+const std::string nearEqual = selfJoin + "near(p.loc, q.loc, 12.1) AND p.id <> q.id AND p.a < 10 AND p.b = q.b";
+
 std::uint64_t cost(const Summary& summary) {
     return summary.totals.frames.total() - summary.totals.frames[Traffic::Control];
 }
 
 Summary runExample(const Names& settings) {
     return runToEnd(example("auto", settings)).value();
+}
+
+/// The senders of broadcasts to join points.
+std::set<NodeIndex> broadcastersIn(const Outcome& outcome) {
+    std::set<NodeIndex> senders;
+    for (const auto& [time, frame] : outcome.eventsOf<event::FrameSent>()) {
+        if (frame.envelope.kind == MessageKind::Routed && frame.envelope.to == everyone)
+            senders.insert(frame.from);
+    }
+    return senders;
 }
 
 } // namespace
@@ -76,8 +90,9 @@ private slots:
     }
 
     void followsDriftWithTheSameRows() {
-        Outcome chosen(example("auto"));
+        Outcome chosen(example("auto", {"auto.without=points"}));
         QSAME_ROWS(chosen.rows(), Outcome(example("auto", {"query.strategy=centralized"})).rows());
+        QSAME_ROWS(Outcome(example("auto")).rows(), chosen.rows());
         QVERIFY(chosen.summary.progress.rows > 100);
         QCOMPARE(chosen.summary.repeats, 0U);
         // Into a band, out of it during the fire, and into one again.
@@ -153,6 +168,65 @@ private slots:
         const Summary summary = runExample({apart, "events=[{epoch=100, fail=[54]}]"});
         QVERIFY(summary.count("auto.points_epochs") > 80 && summary.count("auto.changes") >= 2);
         QCOMPARE(summary.progress.completeness(), 1.0);
+    }
+
+    void sharedHopsAndBroadcastsEachSaveFrames() {
+        const Rows wanted = Outcome(example("auto", {oneToMany, "query.strategy=centralized"})).rows();
+        QVERIFY(!wanted.empty());
+        std::vector<std::uint64_t> costs;
+        for (const std::string without : {"multicast", "broadcast", "nothing"}) {
+            Outcome outcome(example("auto", {oneToMany, "auto.plan=points", "auto.without=" + without}), true);
+            QSAME_ROWS(outcome.rows(), wanted);
+            QCOMPARE(broadcastersIn(outcome).empty(), without != "nothing");
+            costs.push_back(cost(outcome.summary));
+        }
+        QVERIFY(costs[1] * 5 < costs[0] * 4 && costs[2] * 5 < costs[1] * 4);
+    }
+
+    void aRareSideIsKnownFromTheStart() {
+        const Summary summary =
+            runExample({selfJoin + "p.id IN (18, 45) AND q.id > 31 AND p.a < 4 AND p.a = q.a", "auto.plan=points"});
+        QCOMPARE(summary.count("auto.changes"), 1U);
+        QVERIFY(summary.progress.rows > 0 && summary.count("auto.points_epochs") > 280);
+    }
+
+    void aLostBroadcastCostsNoRow() {
+        // A gap in the numbers, a silence that lasts, and one that only the end of the run shows.
+        for (const auto& [from, to] : {std::pair(60, 68), {60, 999}, {108, 999}}) {
+            int noticed = 0;
+            for (int node = 9; node < 54; node += 3) {
+                const std::string events = fmt::format("events=[{{epoch={0}, cut=[[{2}, {3}], [{2}, {4}]]}}, "
+                                                       "{{epoch={1}, restore=[[{2}, {3}], [{2}, {4}]]}}]",
+                                                       from, to, node, node - 8, node + 8);
+                const Summary summary = runExample(
+                    {selfJoin + "near(p.loc, q.loc, 12.1) AND p.id <> q.id AND p.a < 30 AND abs(p.b - q.b) < 2",
+                     "epochs=120", "auto.plan=points", events});
+                QVERIFY2(summary.progress.completeness() == 1, events.c_str());
+                noticed += summary.count("auto.changes") > 1 ? 1 : 0;
+            }
+            QVERIFY(noticed > 7);
+        }
+    }
+
+    void lossyLinksGetNoBroadcasts() {
+        QVERIFY(broadcastersIn(Outcome(example("auto", {nearEqual}), true)).size() > 50);
+        for (const std::string radio : {"radio.loss=0.1", "radio.model=csma"}) {
+            const Outcome outcome(example("auto", {oneToMany, radio, "auto.plan=points"}), true);
+            QVERIFY(broadcastersIn(outcome).empty() && outcome.summary.count("auto.points_epochs") > 100);
+            QCOMPARE(outcome.summary.progress.completeness(), 1.0);
+        }
+    }
+
+    void aSurgeThatOnlyJoinPointsSeeEndsThePlan() {
+        const std::string query =
+            selfJoin + "p.id IN (9, 18, 27, 36) AND q.id > 31 AND p.temperature > 21.5 AND p.a = q.a AND p.b = q.b";
+        const std::string fire =
+            "events=[{epoch=60, attribute='temperature', region=[24, 24, 99], amplitude=40, duration=400}]";
+        const Summary calm = runExample({query, "auto.without=filter", "events=[]"});
+        QVERIFY(calm.count("auto.points_epochs") > 250);
+        const Summary hot = runExample({query, "auto.without=filter", fire});
+        QVERIFY(hot.count("auto.points_epochs") < 130);
+        QCOMPARE(hot.progress.completeness(), 1.0);
     }
 
     void aQueryThatIsReplacedWhileDataWaitsIsWhole() {

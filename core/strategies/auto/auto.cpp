@@ -17,6 +17,8 @@ using namespace adaptive;
 constexpr std::size_t reservedBytes = 256;
 /// For a call, as it is kept for children that missed it and while it is in force.
 constexpr std::size_t callBytes = 20;
+/// For a stop on the way to a join point: in the orders, in their renewal, and at its node.
+constexpr std::size_t stopBytes = 12;
 
 bool pairsNodeWithItself(const Expr& predicate) {
     const auto isId = [](const Expr& arg) { return arg.op == Op::Column && arg.column == column::id; };
@@ -35,6 +37,10 @@ std::size_t tableBytes(const Query& query, Epochs length) {
     return static_cast<std::size_t>(length.count()) * (query.tuples.size() + 1);
 }
 
+bool isLossy(const Scenario& scenario, const MoteConfig& config) {
+    return config.contended || scenario.radio.loss > 0 || scenario.radio.propagation != Propagation::Disk;
+}
+
 /// Returns the lines for `explain`.
 std::string prepareJoin(Query& query, Briefing& briefing, const Plan& plan, const MoteConfig& config,
                         std::size_t room) {
@@ -48,6 +54,7 @@ std::string prepareJoin(Query& query, Briefing& briefing, const Plan& plan, cons
             tests.push_back(implied);
             text += fmt::format("Only readings with {} can join, so nodes test that too.\n", plan.describe(implied));
         }
+
         query.selections[raw(side)] = Expr::allOf(std::move(tests));
     }
     query.window = join.window;
@@ -71,13 +78,18 @@ std::string prepareJoin(Query& query, Briefing& briefing, const Plan& plan, cons
     const auto picksNodes = [&](Side side) {
         return std::ranges::any_of(plan.scan(side).selection, std::bind_front(&Plan::isStatic, &plan));
     };
+    const std::size_t tables =
+        tableBytes(query, kept + (join.window.reach() + query.hold + Epochs(2)) * PlacingRules::smallGroup) +
+        2 * perCall;
     if (settings.uses(Idea::Points) && (space.hasStaticPairs() || std::ranges::all_of(bothSides, picksNodes)) &&
-        tableBytes(query, kept + (join.window.reach() + query.hold + Epochs(2)) * JoinPoints::largestGroup) +
-                2 * perCall <=
-            room) {
+        tables <= room) {
         query.match = Expr::allOf(join.predicates);
         query.introducing = Introducing::Neighbours;
-        briefing.placesPoints = true;
+        PlacingRules& rules = briefing.placing.emplace();
+        rules.multicasts = settings.uses(Idea::Multicast);
+        rules.mostStops = std::min(rules.mostStops, (room - tables) / stopBytes);
+        if (config.memory)
+            rules.mostSenders = PlacingRules::smallGroup;
     }
     briefing.space = space;
     return text + "The sink starts by collecting, prices the other plans on what comes, and turns to the cheapest.\n";
@@ -99,8 +111,9 @@ std::string describeCarriage(const Query& query, TreeShape shape) {
 }
 
 std::variant<NetworkPlan, std::string> planAuto(const Scenario& scenario, const Plan& plan, const MoteConfig& config) {
-    const auto briefing = std::make_shared<Briefing>(Briefing{scenario.planner, Prices::of(scenario)});
     const auto query = std::make_shared<Query>();
+    const auto briefing = std::make_shared<Briefing>(Briefing{scenario.planner, Prices::of(scenario), query});
+    briefing->isLossy = isLossy(scenario, config);
     std::string text = pushDown(*query, plan);
     if (plan.join() && config.merge && scenario.planner.uses(Idea::Dense))
         sendOnlyWhatIsRead(*query, plan);

@@ -15,6 +15,8 @@ constexpr double relaysHeard = 3;
 /// Old frames count for half as much after this many readings more.
 constexpr double packingMemory = 2000;
 constexpr double meanPaddingBits = 3.5;
+/// About what a parcel's own header takes.
+constexpr std::size_t parcelBytes = 2;
 
 } // namespace
 
@@ -92,9 +94,9 @@ NodeIndex CostModel::nodeWith(NodeId id) const {
     return raw(id) < idIsAddress_.size() && idIsAddress_[raw(id)] ? NodeIndex{raw(id)} : noNode;
 }
 
-std::vector<NodeIndex> CostModel::neighboursOf(NodeIndex node) const {
+std::span<const NodeIndex> CostModel::neighboursOf(NodeIndex node) const {
     const auto found = links_.find(node);
-    return found == links_.end() ? std::vector<NodeIndex>() : found->second;
+    return found == links_.end() ? std::span<const NodeIndex>() : found->second;
 }
 
 std::optional<std::uint32_t> CostModel::depthOf(NodeIndex node) const {
@@ -119,13 +121,14 @@ double CostModel::framesFor(std::size_t readings, std::size_t routeBytes) const 
     return full * framesOfMessage(fit) + framesOfMessage(count - full * fit);
 }
 
-void CostModel::addHop(NodeIndex from, NodeIndex to, std::size_t readings, std::size_t routeBytes, Load& load) const {
-    const double frames = framesFor(readings, routeBytes);
-    const double bytes = (frames * headerBits_ + static_cast<double>(readings) * readingBits()) / 8;
+void CostModel::addFrames(NodeIndex from, NodeIndex to, double frames, double readings, Load& load) const {
+    const double bytes = (frames * headerBits_ + readings * readingBits()) / 8;
     load.nodes[from].frames += frames;
     load.nodes[from].energy += prices_.sending.of(frames, bytes);
-    if (to != sink_)
-        load.nodes[to].energy += prices_.hearing.of(frames, bytes);
+    for (const NodeIndex hearer : to == everyone ? neighboursOf(from) : std::span<const NodeIndex>(&to, 1)) {
+        if (hearer != sink_)
+            load.nodes[hearer].energy += prices_.hearing.of(frames, bytes);
+    }
 }
 
 void CostModel::addWave(std::span<const NodeIndex> origins, Load& load) {
@@ -146,13 +149,38 @@ void CostModel::addWave(std::span<const NodeIndex> origins, Load& load) {
         const std::uint32_t readings = std::exchange(passing_[node], 0) - 1;
         const NodeIndex parent = parents_[node];
         passing_[parent] += passing_[parent] > 0 ? readings : 0;
-        addHop(node, parent, readings, 0, load);
+        addFrames(node, parent, framesFor(readings), readings, load);
     }
 }
 
-void CostModel::addRoute(std::span<const NodeIndex> route, std::size_t readings, Load& load) const {
-    for (std::size_t hop = 1; hop < route.size(); ++hop)
-        addHop(route[hop - 1], route[hop], readings, route.size() - hop, load);
+double CostModel::parcelFrames(double rate, Epochs hold) const {
+    const auto epochs = static_cast<double>(hold.count());
+    const double chance = 1 - std::pow(1 - std::min(rate, 1.0), epochs);
+    return chance > 0 ? chance / epochs *
+                            framesFor(static_cast<std::size_t>(std::llround(rate * epochs / chance)), parcelBytes)
+                      : 0;
+}
+
+void CostModel::addFanout(const Fanout& fanout, bool broadcasts, double rate, Epochs hold, Load& load) const {
+    const double frames = parcelFrames(rate, hold);
+    const std::vector<bool> sends = fanout.senders();
+    for (std::size_t place = 0; place < fanout.stops.size(); ++place) {
+        const Fanout::Stop& stop = fanout.stops[place];
+        if (broadcasts && sends[place])
+            addFrames(stop.node, everyone, frames, rate, load);
+        else if (!broadcasts && place > 0)
+            addFrames(fanout.stops[stop.before].node, stop.node, frames, rate, load);
+    }
+}
+
+void CostModel::addSigns(const std::set<NodeIndex>& broadcasters, Epochs longestSilence, Load& load) const {
+    const auto gap = static_cast<double>(longestSilence.count());
+    for (const NodeIndex node : broadcasters) {
+        // Each broadcast starts a wait, which ends in a sign if it lasts out.
+        const double chance = std::clamp(load.nodes[node].frames / load.epochs, 1e-6, 1.0);
+        const double lastsOut = std::pow(1 - chance, gap);
+        addFrames(node, everyone, load.epochs * chance * lastsOut / (1 - lastsOut), 0, load);
+    }
 }
 
 void CostModel::addBulletin(std::size_t bytes, Load& load) const {

@@ -2,7 +2,9 @@
 
 #include "net/dense_format.h"
 #include "net/port.h"
+#include "strategies/auto/fanout.h"
 
+#include <set>
 #include <unordered_map>
 
 namespace motelens::adaptive {
@@ -74,22 +76,27 @@ public:
 
     /// `noNode` for the sink and for those that it has not heard of.
     NodeIndex nodeWith(NodeId id) const;
-    std::vector<NodeIndex> neighboursOf(NodeIndex node) const;
+    std::span<const NodeIndex> neighboursOf(NodeIndex node) const;
     /// Nothing for the sink, and where part of the way is unknown.
     std::optional<std::uint32_t> depthOf(NodeIndex node) const;
     Load emptyLoad() const { return Load(parents_.size()); }
 
     /// A reading from each of these, merged on the way up.
     void addWave(std::span<const NodeIndex> origins, Load& load);
-    /// So many readings, sent together.
-    void addRoute(std::span<const NodeIndex> route, std::size_t readings, Load& load) const;
+    /// For an epoch, with a chance of `rate` that there is a reading and a wave every `hold` epochs.
+    void addFanout(const Fanout& fanout, bool broadcasts, double rate, Epochs hold, Load& load) const;
+    /// For one hop of the same.
+    double parcelFrames(double rate, Epochs hold) const;
+    /// What nodes that broadcast add to the load, so as never to be silent for longer than that.
+    void addSigns(const std::set<NodeIndex>& broadcasters, Epochs longestSilence, Load& load) const;
     /// Each message may begin with `routeBytes`.
     double framesFor(std::size_t readings, std::size_t routeBytes = 0) const;
     void addBulletin(std::size_t bytes, Load& load) const;
     Cost rateOf(const Load& load) const;
 
 private:
-    void addHop(NodeIndex from, NodeIndex to, std::size_t readings, std::size_t routeBytes, Load& load) const;
+    /// `to` may be everyone.
+    void addFrames(NodeIndex from, NodeIndex to, double frames, double readings, Load& load) const;
     void link(NodeIndex a, NodeIndex b);
     double readingBits() const { return packedBits_ / packedReadings_; }
 

@@ -1,9 +1,7 @@
 #pragma once
 
-#include "strategies/auto/cost_model.h"
 #include "strategies/auto/join_space.h"
-#include "strategies/auto/orders.h"
-#include "strategies/auto/sample.h"
+#include "strategies/auto/placer.h"
 
 #include <map>
 #include <set>
@@ -13,37 +11,31 @@ namespace motelens::adaptive {
 /// Join points, and their traffic over a sample.
 struct Placement {
     std::vector<Member> members;
-    /// For one epoch, from the members to the join points.
-    Load routes;
-    /// The same, and all that climbs the tree, for the whole sample.
-    Load whole;
+    Cost rate;
+    /// The share by which it may well cost more, as the sample is short.
+    double risk = 0;
 };
 
 /// Sorts the nodes heard so far into groups, such that static predicates keep readings of different groups from
 /// joining, and gives a group join points where they are cheaper than the sink.
 class JoinPoints {
 public:
-    /// The most nodes that send to one join point.
-    static constexpr std::size_t largestGroup = 12;
-
     /// The space must outlive it.
     explicit JoinPoints(const JoinSpace& space) : space_(&space) {}
 
     /// If the reading shows its node in a new role: all the nodes of the group that it is now in.
     std::vector<NodeId> note(const Seen& reading);
-    /// No later route goes through it.
+    /// No later way goes through it.
     void avoid(NodeIndex node) { avoided_.insert(node); }
 
-    Placement place(const Sample& sample, CostModel& model) const;
+    Placement place(const Sample& sample, CostModel& model, PlacingRules rules) const;
 
 private:
     struct Source {
         std::vector<std::pair<Side, Box>> roles;
-        std::set<NodeId> partners;
+        Partners partners;
         NodeId group{};
     };
-
-    class Group;
 
     const JoinSpace* space_;
     std::map<NodeId, Source> sources_;

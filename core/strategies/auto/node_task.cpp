@@ -1,4 +1,4 @@
-#include "strategies/auto/query.h"
+#include "strategies/auto/carrier.h"
 #include "strategies/common/join_window.h"
 #include "strategies/common/reading_table.h"
 
@@ -9,11 +9,8 @@ namespace motelens::adaptive {
 
 namespace {
 
-constexpr Sketch::Layer routeLayer{"join path", 4};
-constexpr Sketch::Layer pointLayer{"join point", 3};
 /// On a mote, for a box and its epochs.
 constexpr std::size_t callBytes = 12;
-constexpr Sides eitherSide{3};
 
 /// Sends what can join, unless the sink has asked for silence and has not called for it since.
 class NodeTask final : public Task {
@@ -30,20 +27,30 @@ public:
             spells_.erase(spells_.begin());
         if (!outgoing_.empty())
             awaitWave(port);
+        if (carrier_) {
+            if (spells_.empty() || (port.sensing() && spells_.back().to < port.epoch()))
+                carrier_->dismiss();
+            Errand errand(*this, port, program);
+            carrier_->onEpoch(errand.context());
+        }
         if (std::exchange(joinedLate_, false) && spellAt(port.epoch()))
             complain(port, program, port.self());
     }
 
     void onReading(Port& port, TreeProgram& program, RowView reading) override {
         const Sides sides = query_->sidesOf(reading);
+        const bool isFirst = query_->introducing == Introducing::Neighbours && !statics_;
         if (query_->introducing == Introducing::Neighbours)
             noteStatics(reading, port.config().schema);
+        // The sink can place join points only for the sources that it knows of.
+        if (isFirst && sides.none() && !query_->sidesOpenTo(reading, port.config().schema).none())
+            program.submit(port, reading, sides);
         if (sides.none())
             return;
         if (query_->joinsInPlace)
             return window_.addOwn(joining(port, program), reading, sides, false, true);
         const Spell* spell = program.isSink() ? nullptr : spellAt(port.epoch());
-        if (spell && !spell->parts.empty())
+        if (spell && spell->isMember)
             return sendToJoinPoint(port, program, *spell, reading, sides);
         if (!spell || isWanted(spell, reading, sides))
             return program.submit(port, reading, sides);
@@ -65,25 +72,21 @@ public:
 
     void onTimer(Port& port, TreeProgram& program) override {
         const Bundle readings = std::exchange(outgoing_, {});
-        const Spell* spell = spellAt(port.epoch());
         // If the spell has ended, the sink has called for them.
-        if (!spell)
+        if (const Spell* spell = spellAt(port.epoch()); !spell || !spell->isMember)
             return;
-        const std::size_t room = query_->denseRoom;
-        for (const Member& part : spell->parts) {
-            Parcel parcel{{part.route.begin() + 1, part.route.end()}};
-            query_->dense->pack(readings, port.epoch(), room - std::min(room / 2, parcel.encode().size()),
-                                [&](ByteView frame) {
-                                    parcel.readings = frame;
-                                    forward(port, program, parcel);
-                                });
-        }
+        Errand errand(*this, port, program);
+        carrier_->send(errand.context(), readings);
     }
 
-    bool busy() const override { return joinedLate_ || !outgoing_.empty(); }
+    bool busy() const override { return joinedLate_ || !outgoing_.empty() || (carrier_ && carrier_->busy()); }
 
     void onMessage(Port& port, TreeProgram& program, const Incoming& message) override {
-        forward(port, program, Parcel::decode(message.payload));
+        Errand errand(*this, port, program);
+        if (carrier_)
+            carrier_->onParcel(errand.context(), message.from, Parcel::decode(message.payload));
+        else if (message.envelope.to != everyone)
+            errand.fault(port.self());
     }
 
     void onReturned(Port& port, TreeProgram& program, const Returned& message) override {
@@ -91,7 +94,8 @@ public:
     }
 
     std::size_t memory() const override {
-        return (kept_ ? kept_->memory() : 0) + (calls_.size() + spells_.size()) * callBytes +
+        return (kept_ ? kept_->memory() : 0) + (carrier_ ? carrier_->memory() : 0) +
+               (calls_.size() + spells_.size()) * callBytes +
                (window_.size() + (outgoing_.empty() ? 0 : query_->dense->count(outgoing_))) *
                    (query_->tuples.size() + 1);
     }
@@ -104,10 +108,9 @@ public:
                 table.rows.push_back({std::move(what), fmt::format("{} to {}", from.number(), to.number())});
         };
         for (const Spell& spell : spells_) {
-            for (const Member& part : spell.parts)
-                add(fmt::format("join at node {}", raw(ids[part.route.back()])), spell.from, spell.to);
-            if (spell.parts.empty())
-                add(adaptive::describe(spell.silence, query_->dimensions, config.schema), spell.from, spell.to);
+            add(spell.isMember ? adaptive::describe(carrier_->own().value(), ids)
+                               : adaptive::describe(spell.silence, query_->dimensions, config.schema),
+                spell.from, spell.to);
         }
         for (const Call& call : calls_)
             add("send " + adaptive::describe(call.box, query_->dimensions[call.side], config.schema), call.from,
@@ -121,23 +124,33 @@ public:
     }
 
     void draw(Sketch& sketch, NodeIndex) const override {
-        if (spells_.empty() || spells_.back().isOver)
-            return;
-        for (const Member& part : spells_.back().parts) {
-            if (part.route.size() == 1)
-                continue;
-            sketch.shapes.push_back({&routeLayer, Sketch::Style::Path, part.route});
-            sketch.shapes.push_back({&pointLayer, Sketch::Style::Ring, {part.route.back()}});
-        }
+        if (!spells_.empty() && spells_.back().isMember && !spells_.back().isOver)
+            carrier_->draw(sketch);
     }
 
 private:
     /// This node's part in a hush.
     struct Spell : Hush {
-        std::vector<Member> parts;
+        bool isMember = false;
         /// Until then its readings go to the sink as well, where those from before the spell are.
         Epoch warmFrom;
         bool isOver = false;
+    };
+
+    /// Acts for the carrier during one event.
+    class Errand final : public Carrier::Client {
+    public:
+        Errand(NodeTask& task, Port& port, TreeProgram& program) : task_(task), port_(port), program_(program) {}
+
+        Carrier::Context context() { return {port_, *task_.query_, *this}; }
+        void join(ByteView readings, Sides atSink) override { task_.join(port_, program_, readings, atSink); }
+        void fault(NodeIndex suspect) override { task_.complain(port_, program_, suspect); }
+        void tell(Outflow tally) override { program_.reportOutflow(port_, tally); }
+
+    private:
+        NodeTask& task_;
+        Port& port_;
+        TreeProgram& program_;
     };
 
     JoinWindow::Context joining(Port& port, TreeProgram& program) const {
@@ -158,7 +171,7 @@ private:
     }
 
     bool isWanted(const Spell* spell, RowView reading, Sides sides) const {
-        if (!spell || !spell->parts.empty())
+        if (!spell || spell->isMember)
             return !spell;
         const PerSide<Point> points = query_->pointsOf(reading, sides);
         return std::ranges::any_of(
@@ -177,19 +190,19 @@ private:
     void obey(Port& port, const Hush& hush) {
         const bool renews = !spells_.empty() && !spells_.back().isOver && spells_.back().to.next() == hush.from;
         Spell spell{{hush.from, hush.to, {hush.silence.quiet}},
-                    {},
+                    false,
                     renews ? spells_.back().warmFrom : hush.from + query_->window.reach()};
         for (Spell& earlier : spells_) {
             earlier.isOver |= earlier.to >= hush.from;
             earlier.to = std::min(earlier.to, hush.from.previous());
         }
         std::erase_if(spells_, [](const Spell& earlier) { return earlier.to < earlier.from; });
-        bool takesPart = false;
-        for (const Member& member : hush.silence.members) {
-            if (member.node() == port.self())
-                spell.parts.push_back(member);
-            takesPart |= std::ranges::count(member.route, port.self()) > 0;
-        }
+        if (!renews && !hush.silence.members.empty())
+            carrier_.emplace(port, *query_, hush);
+        else if (!renews && carrier_)
+            carrier_->dismiss();
+        const bool takesPart = !hush.silence.members.empty() && carrier_ && carrier_->takesPart();
+        spell.isMember = takesPart && carrier_->own();
         // Partners have been counting on it since the first epoch.
         joinedLate_ |= takesPart && hush.from <= port.epoch();
         if (takesPart || hush.silence.quiet[Side::First] || hush.silence.quiet[Side::Second])
@@ -207,12 +220,17 @@ private:
     }
 
     void sendToJoinPoint(Port& port, TreeProgram& program, const Spell& spell, RowView reading, Sides sides) {
-        const bool isSent = port.epoch() < spell.warmFrom || spell.parts.front().alsoToSink;
+        const Member& own = carrier_->own().value();
+        const bool isSent = port.epoch() < spell.warmFrom || overlap(sides, own.toSink);
         keep(port, reading, sides, isSent);
         if (isSent)
             program.submit(port, reading, sides);
-        if (hasChanged_ || (sides.bits & ~spell.parts.front().sides.bits) != 0)
+        if (hasChanged_ || (sides.bits & ~own.sides.bits) != 0)
             return complain(port, program, port.self());
+        if (own.fanout.stops.front().joins)
+            window_.addReceived(joining(port, program), reading, sides, isSent);
+        if (!overlap(sides, own.travelling))
+            return;
         if (outgoing_.empty())
             awaitWave(port);
         query_->dense->add(outgoing_, reading, sides);
@@ -227,7 +245,7 @@ private:
     /// How late a reading may come to a join point.
     Epochs lateness() const { return query_->wave.span() + query_->wave.lag() + Epochs(1); }
 
-    void join(Port& port, TreeProgram& program, ByteView readings) {
+    void join(Port& port, TreeProgram& program, ByteView readings, Sides atSink) {
         Bundle bundle;
         query_->dense->unpack(readings, port.epoch(), bundle);
         std::vector<Value> reading(port.config().schema.columns.size(), null);
@@ -236,22 +254,8 @@ private:
             // Its partners may have been let go.
             if (epochOf(reading) < port.epoch() - lateness())
                 complain(port, program, port.self());
-            window_.addReceived(joining(port, program), reading, sides, false);
+            window_.addReceived(joining(port, program), reading, sides, overlap(sides, atSink));
         }
-    }
-
-    void forward(Port& port, TreeProgram& program, Parcel parcel) {
-        if (parcel.onward.empty())
-            return join(port, program, parcel.readings);
-        const NodeIndex next = parcel.onward.front();
-        parcel.onward.erase(parcel.onward.begin());
-        if (!port.send({.to = next,
-                        .kind = MessageKind::Routed,
-                        .traffic = Traffic::Data,
-                        .persistent = true,
-                        .query = query_->number},
-                       parcel.encode()))
-            complain(port, program, port.self());
     }
 
     /// The members still have their readings, and the sink will call for them.
@@ -267,7 +271,9 @@ private:
     std::vector<Call> calls_;
     std::optional<ReadingTable> kept_;
     JoinWindow window_;
-    /// For the join point.
+    /// For the latest spell that had join points.
+    std::optional<Carrier> carrier_;
+    /// For the join points.
     Bundle outgoing_;
     std::optional<std::uint64_t> statics_;
     std::optional<Epoch> complainedIn_;

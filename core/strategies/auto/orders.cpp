@@ -1,5 +1,6 @@
 #include "strategies/auto/orders.h"
 
+#include "model/error.h"
 #include "net/bits.h"
 
 #include <fmt/format.h>
@@ -50,6 +51,12 @@ void readSpan(BitReader& in, Epoch base, Epoch& from, Epoch& to) {
 
 } // namespace
 
+NodeIndex Member::uplinkFor(Sides passed) const {
+    const auto point = std::ranges::find_if(fanout.stops.rbegin(), fanout.stops.rend(), &Fanout::Stop::joins);
+    return overlap(passed, toSink) || !overlap(passed, travelling) || point == fanout.stops.rend() ? node()
+                                                                                                   : point->node;
+}
+
 std::pair<Epoch, Epoch> Orders::span() const {
     auto ends = hush ? std::pair(hush->from, hush->to) : std::pair(calls.at(0).from, calls.at(0).to);
     for (const Call& call : calls)
@@ -72,11 +79,11 @@ Bytes Orders::encode(const PerSide<Dimensions>& dimensions, const MoteConfig& co
         }
         out.count(hush->silence.members.size());
         for (const Member& member : hush->silence.members) {
-            out.bits(member.sides.bits, 2);
-            out.flag(member.alsoToSink);
-            out.count(member.route.size() - 1);
-            for (const NodeIndex node : member.route)
-                out.bits(raw(node), bitsFor(config.nodeCount - 1));
+            for (const Sides sides : {member.sides, member.travelling, member.toSink})
+                out.bits(sides.bits, 2);
+            out.flag(member.broadcasts);
+            out.flag(member.tallies);
+            member.fanout.write(out, config.nodeCount);
         }
     }
     out.count(calls.size());
@@ -101,11 +108,11 @@ Orders Orders::decode(ByteView bytes, const PerSide<Dimensions>& dimensions, con
             hush.silence.quiet[side] = in.flag() ? std::optional(readBox(in, dimensions[side])) : std::nullopt;
         hush.silence.members.resize(BitReader::atMost(in.count(), bytes.size() * 8));
         for (Member& member : hush.silence.members) {
-            member.sides = {static_cast<std::uint8_t>(in.bits(2))};
-            member.alsoToSink = in.flag();
-            member.route.resize(BitReader::atMost(in.count(), config.nodeCount) + 1);
-            std::ranges::generate(member.route,
-                                  [&] { return static_cast<NodeIndex>(in.bits(bitsFor(config.nodeCount - 1))); });
+            for (Sides* sides : {&member.sides, &member.travelling, &member.toSink})
+                *sides = {static_cast<std::uint8_t>(in.bits(2))};
+            member.broadcasts = in.flag();
+            member.tallies = in.flag();
+            member.fanout = Fanout::read(in, config.nodeCount);
         }
     }
     orders.calls.resize(BitReader::atMost(in.count(), bytes.size() * 8));
@@ -115,6 +122,16 @@ Orders Orders::decode(ByteView bytes, const PerSide<Dimensions>& dimensions, con
         call.box = readBox(in, dimensions[call.side]);
     }
     return orders;
+}
+
+std::string describe(const Member& member, const PerNode<NodeId>& ids) {
+    std::vector<std::string> points;
+    for (const Fanout::Stop& stop : member.fanout.stops) {
+        if (stop.joins)
+            points.push_back(std::to_string(raw(ids[stop.node])));
+    }
+    return fmt::format("join at node{} {}{}", points.size() > 1 ? "s" : "", listed(points, "and"),
+                       member.broadcasts ? ", by broadcast" : "");
 }
 
 std::string describe(const Silence& silence, const PerSide<Dimensions>& dimensions, const Schema& schema) {

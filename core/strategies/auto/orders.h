@@ -2,19 +2,39 @@
 
 #include "net/port.h"
 #include "strategies/auto/dimension.h"
+#include "strategies/auto/fanout.h"
 
 namespace motelens::adaptive {
 
-/// A node that sends its readings to a join point. It may do so to several.
+inline constexpr Sides eitherSide{3};
+
+constexpr bool overlap(Sides some, Sides others) {
+    return (some.bits & others.bits) != 0;
+}
+
+/// A node whose readings are joined in the network.
 struct Member {
-    /// From itself to the join point, which may be itself.
-    std::vector<NodeIndex> route;
+    Fanout fanout;
     /// Those on which the sink has allowed for it.
     Sides sides;
-    /// Whether it has a partner that only the sink can pair it with.
-    bool alsoToSink = false;
+    /// Only readings on these sides leave it for the fanout's other stops.
+    Sides travelling;
+    /// Readings on these sides also go to the sink, as for a partner that only the sink can pair them with.
+    Sides toSink;
+    /// Whether each stop sends once for all those after it, with no acknowledgement.
+    bool broadcasts = false;
+    /// Whether it tells the sink now and then how many readings have left it.
+    bool tallies = false;
+    /// How many leave it in an epoch, as the sink believes. Nodes are not told.
+    double rate = 0;
 
-    NodeIndex node() const { return route.front(); }
+    NodeIndex node() const { return fanout.source(); }
+    /// Whether a reading of its own on those sides is joined at that node.
+    bool joinsAt(NodeIndex point, Sides passed) const {
+        return (point == node() || overlap(passed, travelling)) && fanout.joinsAt(point);
+    }
+    /// One of the nodes that would send such a reading to the sink.
+    NodeIndex uplinkFor(Sides passed) const;
 };
 
 /// Which readings nodes keep from the sink. No two of those can join, unless they meet at a join point.
@@ -59,6 +79,7 @@ struct Orders {
     static Orders decode(ByteView bytes, const PerSide<Dimensions>& dimensions, const MoteConfig& config);
 };
 
+std::string describe(const Member& member, const PerNode<NodeId>& ids);
 std::string describe(const Silence& silence, const PerSide<Dimensions>& dimensions, const Schema& schema);
 std::string describe(const Orders& orders, const PerSide<Dimensions>& dimensions, const Schema& schema);
 

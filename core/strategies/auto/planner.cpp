@@ -2,6 +2,13 @@
 
 namespace motelens::adaptive {
 
+namespace {
+
+/// A band rests on where the values lie now, so it must beat the other plans by this share of collecting's cost.
+constexpr double bandRisk = 0.15;
+
+} // namespace
+
 Candidate Planner::collecting() const {
     Load load = model.emptyLoad();
     std::vector<NodeIndex> origins;
@@ -113,7 +120,9 @@ std::vector<Candidate> Planner::alternatives(const Cost& collecting, const Stake
                                              const JoinPoints* points) const {
     std::vector<Candidate> found;
     const auto consider = [&](PlanKind kind, const Silence& silence) {
-        const Candidate candidate{kind, silence, replay(silence, stakes, collecting.by(settings.objective))};
+        const double whole = collecting.by(settings.objective);
+        const Candidate candidate{kind, silence, replay(silence, stakes, whole),
+                                  kind == PlanKind::Band ? bandRisk * whole : 0};
         if (found.empty() || found.back().kind != kind)
             found.push_back(candidate);
         else if (candidate.rate.by(settings.objective) < found.back().rate.by(settings.objective))
@@ -129,11 +138,11 @@ std::vector<Candidate> Planner::alternatives(const Cost& collecting, const Stake
         if (const std::optional<Silence> silence = settings.uses(Idea::Band) ? band(dimensions) : std::nullopt)
             consider(PlanKind::Band, *silence);
     }
-    if (Placement placed = points ? points->place(sample, model) : Placement(); !placed.members.empty())
+    if (Placement placed = points ? points->place(sample, model, placing) : Placement(); !placed.members.empty())
         found.push_back({PlanKind::Points,
                          {.members = std::move(placed.members)},
-                         model.rateOf(placed.whole),
-                         std::move(placed.routes)});
+                         placed.rate,
+                         placed.risk * placed.rate.by(settings.objective)});
     return found;
 }
 

@@ -11,8 +11,8 @@ struct Candidate {
     PlanKind kind = PlanKind::Collect;
     Silence silence;
     Cost rate;
-    /// For one epoch, the traffic that the sink will not see.
-    Load unseen;
+    /// For one epoch, by the objective: how much more it may well cost than the sample shows.
+    double risk = 0;
 };
 
 /// Prices plans by playing them over readings that have already reached the sink.
@@ -23,6 +23,7 @@ struct Planner {
     const AutoSettings& settings;
     const Sample& sample;
     CostModel& model;
+    PlacingRules placing;
 
     Candidate collecting() const;
     /// The cheapest of each other kind that applies.

@@ -1,7 +1,6 @@
 #include "strategies/auto/query.h"
 
 #include "model/error.h"
-#include "model/topology.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -17,13 +16,30 @@ PerSide<Point> Query::pointsOf(RowView reading, Sides sides) const {
     return points;
 }
 
+Sides Query::sidesOpenTo(RowView reading, const Schema& schema) const {
+    const std::function<bool(const Expr&)> isOpen = [&](const Expr& test) {
+        if (test.op == Op::And)
+            return std::ranges::all_of(test.args, isOpen);
+        bool isStatic = true;
+        bool isSent = true;
+        test.forEachColumn([&](const Expr& read) {
+            isStatic &= read.column != column::ts && schema[read.column].kind != Column::Kind::Sensed;
+            isSent &= read.column == column::id || std::ranges::count(tuples.columns(), read.column) > 0;
+        });
+        return !isStatic || (isSent && holds(test, reading));
+    };
+    Sides open;
+    for (const Side side : bothSides)
+        open.add(isOpen(selections[raw(side)]) ? Sides::only(side) : Sides());
+    return open;
+}
+
 std::string Query::describeBulletin(ByteView bulletin, const MoteConfig& config) const {
     return describe(Orders::decode(bulletin, dimensions, config), dimensions, config.schema);
 }
 
-std::string Query::describeMessage(MessageKind, ByteView message, const Topology& topology) const {
-    const std::vector<NodeIndex> onward = Parcel::decode(message).onward;
-    return onward.empty() ? "readings to be joined" : "readings to be joined at " + topology.nameOf(onward.back());
+std::string Query::describeMessage(MessageKind, ByteView message, const Topology&) const {
+    return Parcel::decode(message).readings.empty() ? "the count of its broadcasts" : "readings to be joined";
 }
 
 ByteView Query::bundleIn(MessageKind kind, ByteView message) const {
@@ -83,21 +99,17 @@ void Query::readOwn(ByteReader& in, const Schema& schema) {
 Bytes Parcel::encode() const {
     Bytes message;
     ByteWriter out(message);
-    out.count(onward.size());
-    for (const NodeIndex node : onward)
-        out.count(raw(node));
+    out.count(stop * 2 + (number > 0 ? 1 : 0));
+    if (number > 0)
+        out.count(number);
     out.append(readings);
     return message;
 }
 
 Parcel Parcel::decode(ByteView message) {
     ByteReader in(message);
-    const std::uint64_t hops = in.count();
-    Parcel parcel;
-    while (parcel.onward.size() < hops)
-        parcel.onward.push_back(static_cast<NodeIndex>(in.count()));
-    parcel.readings = in.rest();
-    return parcel;
+    const std::uint64_t head = in.count();
+    return {head / 2, head % 2 == 1 ? in.count() : 0, in.rest()};
 }
 
 } // namespace motelens::adaptive

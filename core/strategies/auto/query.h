@@ -20,8 +20,14 @@ struct Query final : NodeQuery {
     bool joinsInPlace = false;
 
     PerSide<Point> pointsOf(RowView reading, Sides sides) const;
+    /// The sides whose tests on static attributes the reading passes, so that its node's later ones may pass them
+    /// whole. A side is left out if the sink is not sent all that those tests read.
+    Sides sidesOpenTo(RowView reading, const Schema& schema) const;
     /// How long a node keeps a quiet reading.
     Epochs tableLength(const MoteConfig& config) const { return window.reach() + roundTrip(config, wave.lag()); }
+    /// The longest that a node which broadcasts may be silent, so that what a neighbour missed is still in the tables
+    /// when the sink calls for it.
+    Epochs longestSilence(const MoteConfig& config) const { return config.tree.heartbeat * 2 - hold - Epochs(1); }
 
     Polymorphic<Task> makeTask(const MoteConfig& config) const override;
     std::string describeBulletin(ByteView bulletin, const MoteConfig& config) const override;
@@ -34,15 +40,22 @@ private:
     void readOwn(ByteReader& in, const Schema& schema) override;
 };
 
-/// Readings on their way to a join point.
+/// Readings on their way to join points. Nodes have the ways from their orders.
 struct Parcel {
-    /// The nodes after the one that it is sent to.
-    std::vector<NodeIndex> onward;
-    /// A dense message.
+    /// A stop's place among all those of the orders: of the one that it is sent to, or that broadcasts it.
+    std::size_t stop = 0;
+    /// Counts its sender's broadcasts from 1, and is 0 for a unicast.
+    std::uint64_t number = 0;
+    /// A dense message. A broadcast with none is a sign of life.
     ByteView readings;
 
     Bytes encode() const;
     static Parcel decode(ByteView message);
 };
+
+/// Readings an epoch.
+inline double rateOf(const Outflow& outflow) {
+    return static_cast<double>(outflow.readings) / static_cast<double>(std::max(outflow.epochs, Epochs(1)).count());
+}
 
 } // namespace motelens::adaptive

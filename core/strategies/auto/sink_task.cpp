@@ -17,13 +17,13 @@ constexpr std::size_t sampleReadings = 8192;
 constexpr double memoryEpochs = 12;
 /// A plan must promise no more than this share of collecting's cost.
 constexpr double worthChanging = 0.92;
-/// A band rests on where the values lie now, so it must beat the other plans by this share of collecting's cost.
-constexpr double bandRisk = 0.15;
 /// Before the first review, it takes a filter that promises no more than this share, over so many readings.
 constexpr double clearlyCheaper = 0.25;
 constexpr std::size_t clearReadings = 20;
 /// A fresh look is taken once doubt is this many times its price.
 constexpr double doubtFactor = 20;
+/// Against all that was known before it, since each tally is as long as those before it together.
+constexpr double tallyWeight = 0.7;
 constexpr int mostDoublings = 8;
 constexpr std::size_t mostCalls = 128;
 constexpr const char* brokenReason = "A join point may have missed a pair";
@@ -45,8 +45,8 @@ void tell(Port& port, event::Decision::Kind kind, const std::function<std::strin
 
 SinkTask::SinkTask(std::shared_ptr<const Briefing> briefing, const MoteConfig& config)
     : briefing_(std::move(briefing)), model_(config, briefing_->prices), load_(config.nodeCount),
-      reviewGap_(firstReview) {
-    if (briefing_->placesPoints)
+      reviewGap_(firstReview), isWary_(briefing_->isLossy) {
+    if (briefing_->placing)
         points_.emplace(*briefing_->space);
 }
 
@@ -89,7 +89,9 @@ void SinkTask::onBundle(Port&, TreeProgram& program, const Bundle& bundle, ByteV
         if (node.fault && node.fault != node.node && points_)
             points_->avoid(*node.fault);
         if (node.fault && inUse() == PlanKind::Points)
-            spell_->isBroken = true;
+            spell_->isBroken = isWary_ = true;
+        if (node.outflow && spell_)
+            noteTally(node.node, *node.outflow);
     }
     if (format.count(bundle) > 0)
         model_.learnPacking(format.count(bundle), bits);
@@ -97,30 +99,72 @@ void SinkTask::onBundle(Port&, TreeProgram& program, const Bundle& bundle, ByteV
 
 Sides SinkTask::admit(Port& port, RowView reading, Sides sides) {
     if (nodeOf(reading) != nodeOf(port.constants()))
-        arrivals_.push_back(nodeOf(reading));
+        arrivals_.emplace_back(nodeOf(reading), sides);
     if (!briefing_->space)
         return sides;
-    Seen seen{nodeOf(reading), sides, epochOf(reading)};
-    for (const Side side : bothSides)
-        seen.points[side] = sides.has(side) ? pointOf(briefing_->space->dimensions(side), reading) : Point();
+    const Seen seen = seenOn(sides, reading);
+    // A rare side would otherwise turn up node by node, and break the plan each time.
+    if (points_ && (noteRoles(seen) || sides.none()))
+        noteRoles(seenOn(briefing_->query->sidesOpenTo(reading, port.config().schema), reading));
+    if (sides.none())
+        return sides;
     if (!spell_)
         haul_.push_back(seen);
     for (Caller& caller : callers_)
         caller.note(seen);
-    for (const NodeId partner : points_ ? points_->note(seen) : std::vector<NodeId>()) {
+    return sides;
+}
+
+Seen SinkTask::seenOn(Sides sides, RowView reading) const {
+    Seen seen{nodeOf(reading), sides, epochOf(reading)};
+    for (const Side side : bothSides)
+        seen.points[side] = sides.has(side) ? pointOf(briefing_->space->dimensions(side), reading) : Point();
+    return seen;
+}
+
+/// Whether any of them is new.
+bool SinkTask::noteRoles(const Seen& seen) {
+    const std::vector<NodeId> group = points_->note(seen);
+    for (const NodeId partner : group) {
         if (spell_ && std::ranges::count(spell_->plan.silence.members, model_.nodeWith(partner), &Member::node) > 0)
             spell_->isBroken = true;
     }
-    return sides;
+    return !group.empty();
+}
+
+PlacingRules SinkTask::placing(const MoteConfig& config) const {
+    PlacingRules rules = briefing_->placing.value_or(PlacingRules());
+    if (const Epochs silence = query_->longestSilence(config);
+        briefing_->settings.uses(Idea::Broadcast) && rules.multicasts && !isWary_ && silence > Epochs(0))
+        rules.longestSilence = silence;
+    rules.hold = query_->wave.span();
+    return rules;
+}
+
+/// For one epoch, between the members and their join points.
+const Load& SinkTask::unseenLoad(const MoteConfig& config) {
+    if (!spell_->unseen)
+        spell_->unseen = routesOf(spell_->plan.silence.members, model_, placing(config));
+    return *spell_->unseen;
+}
+
+void SinkTask::noteTally(NodeIndex node, Outflow tally) {
+    std::vector<Member>& members = spell_->plan.silence.members;
+    const auto member = std::ranges::find(members, node, &Member::node);
+    if (member == members.end())
+        return;
+    member->rate = std::lerp(member->rate, rateOf(tally), tallyWeight);
+    spell_->unseen.reset();
 }
 
 void SinkTask::countArrivals() {
     std::vector<NodeIndex> origins;
     origins.reserve(arrivals_.size());
     const std::span members = spell_ ? std::span(spell_->plan.silence.members) : std::span<Member>();
-    for (const NodeId id : arrivals_) {
-        const auto member = std::ranges::find(members, model_.nodeWith(id), &Member::node);
-        origins.push_back(member == members.end() || member->alsoToSink ? model_.nodeWith(id) : member->route.back());
+    for (const auto& [id, sides] : arrivals_) {
+        const NodeIndex node = model_.nodeWith(id);
+        const auto member = std::ranges::find(members, node, &Member::node);
+        origins.push_back(member == members.end() ? node : member->uplinkFor(sides));
     }
     arrivals_.clear();
     model_.addWave(origins, load_);
@@ -136,6 +180,11 @@ Stakes SinkTask::stakes(const MoteConfig& config) const {
     return {model_.relays(), callBits / (8 * static_cast<double>(config.payload)),
             sparseFactor * forecast_.rateOf(PlanKind::Collect).value().frames,
             std::min(mostCalls, briefing_->mostCalls.value_or(mostCalls)), briefing_->settings.uses(Idea::Loosen)};
+}
+
+/// Members of join points go on sending to the sink while their readings may join those from before.
+Epochs SinkTask::warmUpOf(PlanKind kind) const {
+    return kind == PlanKind::Points ? query_->window.reach() : Epochs(0);
 }
 
 /// The last epoch whose readings go up before the sink can send orders again.
@@ -211,9 +260,10 @@ void SinkTask::onTimer(Port& port, TreeProgram& program) {
     const bool goesOn = port.sensing() && now != query_->until;
     if (epochs > Epochs(0)) {
         countArrivals();
-        if (spell_)
-            load_.add(spell_->plan.unseen, real(epochs));
-        load_.epochs += real(epochs);
+        if (inUse() == PlanKind::Points)
+            load_.add(unseenLoad(port.config()), real(epochs));
+        else
+            load_.epochs += real(epochs);
         const Cost rate = model_.rateOf(load_);
         // Nothing could be said of the first wave before it came.
         if (!forecast_.rateOf(inUse()))
@@ -250,7 +300,7 @@ void SinkTask::review(Port& port, TreeProgram& program) {
         reviewedAt_ = frames;
     }
 
-    const Planner planner{*query_, *briefing_->space, port.config(), settings, sample_, model_};
+    const Planner planner{*query_, *briefing_->space, port.config(), settings, sample_, model_, placing(port.config())};
     const Cost collecting = planner.collecting().rate;
     // A silence must not meet readings from before the sample, and a contended channel needs time to spread it.
     const Epoch soonest = now.next() + (port.config().contended ? query_->wave.lag() + Epochs(2) : Epochs(0));
@@ -262,17 +312,18 @@ void SinkTask::review(Port& port, TreeProgram& program) {
     for (Candidate& candidate :
          planner.alternatives(collecting, stakes(port.config()), points_ ? &*points_ : nullptr)) {
         forecast_.expect(candidate.kind, candidate.rate);
-        const double price =
-            priceOf({Hush{from, from + leaseOf(*query_), candidate.silence}}, port.config()).by(settings.objective);
-        const double gain =
-            (worthChanging * collecting.by(settings.objective) - candidate.rate.by(settings.objective)) * ahead -
-            2 * price;
         const double whole = collecting.by(settings.objective);
-        const double risk = candidate.kind == PlanKind::Band ? bandRisk * whole * ahead : 0;
+        const double price =
+            priceOf({Hush{from, from + leaseOf(*query_), candidate.silence}}, port.config()).by(settings.objective) +
+            whole * real(warmUpOf(candidate.kind));
+        const double gain = (worthChanging * whole - candidate.rate.by(settings.objective)) * ahead - 2 * price;
+        const double risk = candidate.risk * ahead;
+        // The sink sees little of a placement's cost, and so is slow to leave a bad one.
+        const bool pays = ahead > 0 && gain > (candidate.kind == PlanKind::Points ? risk : 0);
         if (isEarly &&
             (candidate.kind != PlanKind::Filter || candidate.rate.by(settings.objective) > clearlyCheaper * whole))
             continue;
-        if (settings.plan ? settings.plan == candidate.kind : ahead > 0 && gain > 0 && gain - risk > bestGain) {
+        if (settings.plan ? settings.plan == candidate.kind : pays && gain - risk > bestGain) {
             bestGain = gain - risk;
             best = std::move(candidate);
         }
@@ -280,7 +331,11 @@ void SinkTask::review(Port& port, TreeProgram& program) {
     if (!best)
         return;
     forecast_.expect(PlanKind::Collect, collecting);
-    begin(port, program, std::move(*best), from);
+    // Of many nodes one will lose its orders, which takes a heartbeat to find and would break the join points.
+    const Epochs notice = isWary_ && stopsIn(best->silence.members) > PlacingRules::smallGroup
+                              ? port.config().tree.heartbeat + Epochs(2)
+                              : Epochs(0);
+    begin(port, program, std::move(*best), std::max(from, now + notice));
 }
 
 /// The order is charged to the plan that it begins or ends.
@@ -307,13 +362,14 @@ void SinkTask::begin(Port& port, TreeProgram& program, Candidate plan, Epoch fro
         }
     }
     sample_.clear();
-    spell_ = Spell{std::move(plan), from, from + leaseOf(*query_)};
-    change(port, program, {from, spell_->leaseEnd, spell_->plan.silence}, inUse());
+    const Hush hush{from, from + leaseOf(*query_), plan.silence};
+    spell_ = Spell{std::move(plan), from, hush.to, priceOf({hush}, port.config()).frames};
+    change(port, program, hush, inUse());
 }
 
 void SinkTask::watch(Port& port, TreeProgram& program, Epochs epochs) {
     const AutoSettings& settings = briefing_->settings;
-    if (settings.plan || port.epoch() < spell_->from)
+    if (settings.plan || port.epoch() < spell_->from + warmUpOf(inUse()))
         return;
     const Cost rate = forecast_.rateOf(inUse()).value();
     const Cost collecting = forecast_.rateOf(PlanKind::Collect).value();
@@ -323,7 +379,8 @@ void SinkTask::watch(Port& port, TreeProgram& program, Epochs epochs) {
     const double onOrders = load_.bulletinFrames * model_.relays() / load_.epochs;
     spell_->doubt += std::max(onOrders, rate.frames - spell_->plan.rate.frames) * real(epochs);
     const Epochs look = std::max(firstReview, query_->wave.span()) + query_->window.reach();
-    const double priceOfLook = std::max(collecting.frames - rate.frames, 0.0) * real(look) + 2 * cancelling.frames;
+    const double priceOfLook =
+        std::max(collecting.frames - rate.frames, 0.0) * real(look) + cancelling.frames + spell_->price;
     if (spell_->regret > 2 * cancelling.by(settings.objective) + collecting.by(settings.objective) * real(firstReview))
         end(port, program,
             fmt::format("The plan in use takes {:.1f} frames an epoch where collecting took {:.1f}", rate.frames,

@@ -10,9 +10,14 @@ namespace motelens::adaptive {
 struct Briefing {
     AutoSettings settings;
     Prices prices;
+    /// As it was planned, for readings that come before the nodes have their copy.
+    std::shared_ptr<const Query> query;
     /// Set for a join that the sink may send orders for.
     std::optional<JoinSpace> space;
-    bool placesPoints = false;
+    /// Set if nodes can be join points.
+    std::optional<PlacingRules> placing;
+    /// Whether frames are known to be lost even while nothing is broken.
+    bool isLossy = false;
     /// In one bulletin, if the motes' memory sets a limit.
     std::optional<std::size_t> mostCalls;
 };
@@ -40,18 +45,28 @@ private:
         Epoch from;
         /// When nodes end it by themselves.
         Epoch leaseEnd;
+        /// The frames of the orders that began it.
+        double price = 0;
         /// How much more than collecting it has cost lately, by the objective.
         double regret = 0;
         /// Frames spent on orders and beyond what it promised, which a fresh look might have saved.
         double doubt = 0;
         /// A join point may have missed some pair.
         bool isBroken = false;
+        /// Worked out when it is needed.
+        std::optional<Load> unseen;
     };
 
     void start(const Port& port, const TreeProgram& program);
     PlanKind inUse() const { return spell_ ? spell_->plan.kind : PlanKind::Collect; }
     Stakes stakes(const MoteConfig& config) const;
+    Epochs warmUpOf(PlanKind kind) const;
     Epoch horizon(const Port& port) const;
+    Seen seenOn(Sides sides, RowView reading) const;
+    bool noteRoles(const Seen& seen);
+    PlacingRules placing(const MoteConfig& config) const;
+    const Load& unseenLoad(const MoteConfig& config);
+    void noteTally(NodeIndex node, Outflow tally);
     void countArrivals();
     void addToSample(Epoch last, Epochs epochs);
     void review(Port& port, TreeProgram& program);
@@ -69,7 +84,7 @@ private:
     Forecast forecast_;
 
     /// Whose readings have come since they were last counted.
-    std::vector<NodeId> arrivals_;
+    std::vector<std::pair<NodeId, Sides>> arrivals_;
     /// Of the plan in use, with older waves counting for less.
     Load load_;
     Epoch settled_;
@@ -89,6 +104,8 @@ private:
     /// The spell's is the last. Those of earlier spells serve readings that come late.
     std::vector<Caller> callers_;
     std::optional<JoinPoints> points_;
+    /// Whether it counts on frames being lost, so that join points need acknowledgements and early notice.
+    bool isWary_;
 };
 
 } // namespace motelens::adaptive

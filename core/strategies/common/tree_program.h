@@ -26,6 +26,7 @@ public:
     /// Sends a reading to the sink.
     virtual void submit(Port& port, RowView reading, Sides sides);
     void reportFault(Port& port, NodeIndex suspect) { collector_.reportFault(port, tree_, suspect); }
+    void reportOutflow(Port& port, Outflow outflow) { collector_.reportOutflow(port, tree_, outflow); }
     /// Sends a bulletin to every node's task, this one's included. For the sink.
     void publish(Port& port, ByteView body) { publishAs(port, query_->number, body); }
 

@@ -1,0 +1,45 @@
+#include "strategies/auto/fanout.h"
+
+#include <algorithm>
+
+namespace motelens::adaptive {
+
+bool Fanout::joinsAt(NodeIndex node) const {
+    return std::ranges::any_of(stops, [node](const Stop& stop) { return stop.joins && stop.node == node; });
+}
+
+std::vector<bool> Fanout::senders() const {
+    std::vector<bool> sends(stops.size());
+    for (const Stop& stop : std::span(stops).subspan(1))
+        sends[stop.before] = true;
+    return sends;
+}
+
+void Fanout::write(BitWriter& out, std::size_t nodeCount) const {
+    out.count(hops());
+    for (std::size_t place = 0; place < stops.size(); ++place) {
+        const Stop& stop = stops[place];
+        out.bits(raw(stop.node), bitsFor(nodeCount - 1));
+        out.flag(stop.joins);
+        if (place < 2)
+            continue;
+        const bool branches = stop.before != place - 1;
+        out.flag(branches);
+        if (branches)
+            out.count(stop.before);
+    }
+}
+
+Fanout Fanout::read(BitReader& in, std::size_t nodeCount) {
+    Fanout fanout;
+    for (std::uint64_t place = 0, hops = in.count(); place <= hops; ++place) {
+        Stop& stop = fanout.stops.emplace_back();
+        stop.node = static_cast<NodeIndex>(BitReader::atMost(in.bits(bitsFor(nodeCount - 1)), nodeCount - 1));
+        stop.joins = in.flag();
+        if (place >= 2)
+            stop.before = in.flag() ? BitReader::atMost(in.count(), place - 1) : place - 1;
+    }
+    return fanout;
+}
+
+} // namespace motelens::adaptive
