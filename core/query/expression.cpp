@@ -151,6 +151,18 @@ Expr Expr::onSide(Side target) const {
     return withColumns([target](Expr& read) { read.side = target; });
 }
 
+std::vector<Expr> conjunctsOf(const Expr& expr) {
+    return expr.op == Op::And ? expr.args : std::vector{expr};
+}
+
+bool isStatic(const Expr& expr, const Schema& schema) {
+    bool fixed = true;
+    expr.forEachColumn([&](const Expr& read) {
+        fixed &= read.column != column::ts && schema[read.column].kind != Column::Kind::Sensed;
+    });
+    return fixed;
+}
+
 Op mirrored(Op comparison) {
     switch (comparison) {
     case Op::Less:

@@ -118,6 +118,11 @@ bool holds(const Expr& test, Rows rows) {
     return std::abs(evaluate(test, rows)) > 0;
 }
 
+/// The terms of an AND, or else the expression alone.
+std::vector<Expr> conjunctsOf(const Expr& expr);
+/// Whether it reads neither a sensor nor the epoch.
+bool isStatic(const Expr& expr, const Schema& schema);
+
 /// The comparison that holds for (b, a) when this one holds for (a, b).
 Op mirrored(Op comparison);
 

@@ -9,6 +9,11 @@ RowPair pairOf(Side side, const Value* own, const Value* partner) {
     return side == Side::First ? RowPair{own, partner} : RowPair{partner, own};
 }
 
+float narrowed(Value value) {
+    constexpr Value most = std::numeric_limits<float>::max();
+    return static_cast<float>(std::clamp(value, -most, most));
+}
+
 } // namespace
 
 JoinIndex::JoinIndex(const Plan& plan) : window_(plan.join()->window) {
@@ -23,6 +28,7 @@ JoinIndex::JoinIndex(const Plan& plan) : window_(plan.join()->window) {
         keys_[side] = stored(key.values[side]);
     if (key.across)
         across_ = {{stored((*key.across)[Side::First]), stored((*key.across)[Side::Second])}};
+    acrossReach_ = key.acrossReach;
     offsets_[Side::Second] = key.differences;
     for (const auto [least, most] : key.differences)
         offsets_[Side::First].push_back({-most, -least});
@@ -62,8 +68,7 @@ std::optional<JoinIndex::Handle> JoinIndex::add(Side side, RowView reading) {
     }
     bucket.entries.push_back(
         {key, row,
-         across_ ? static_cast<float>(evaluate((*across_)[side], RowView(rowOf(bucket, side, row), stride(side))))
-                 : 0});
+         across_ ? narrowed(evaluate((*across_)[side], RowView(rowOf(bucket, side, row), stride(side)))) : 0});
     return Handle{epoch, row, side};
 }
 
@@ -99,11 +104,10 @@ void JoinIndex::forEachRun(Handle reading, bool inOrder, Visit visit) {
 }
 
 auto JoinIndex::nearbyTest(Side side, const Value* own) const {
-    const Value y = across_ ? evaluate((*across_)[side], RowPair{own, own}) : 0;
+    const Value value = across_ ? narrowed(evaluate((*across_)[side], RowPair{own, own})) : 0;
     // A float is good to one part in ten million.
-    const Value reach =
-        across_ && !offsets_[side].empty() ? offsets_[side].back().most * (1 + 1e-6) + 1e-6 * std::abs(y) : 0;
-    return [y, reach](const Entry& entry) { return std::abs(entry.across - y) <= reach; };
+    const Value reach = acrossReach_ * (1 + 1e-6) + 1e-6 * std::abs(value) + std::numeric_limits<float>::min();
+    return [value, reach](const Entry& entry) { return std::abs(entry.across - value) <= reach; };
 }
 
 void JoinIndex::countPairs(Handle reading, const std::function<void(Epoch, std::uint64_t)>& visit) {

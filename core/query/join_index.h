@@ -37,7 +37,7 @@ private:
     struct Entry {
         Value key;
         std::uint32_t row;
-        /// For a distance, its y, which rules most of a strip out without a look at its row.
+        /// The key's second value, which rules most of a run out without a look at its row.
         float across;
     };
 
@@ -63,6 +63,7 @@ private:
     PerSide<std::vector<ColumnIndex>> columns_;
     PerSide<Expr> keys_;
     std::optional<PerSide<Expr>> across_;
+    Value acrossReach_ = 0;
     /// Where a partner's key minus the reading's may lie, by the reading's side.
     PerSide<std::vector<JoinKey::Range>> offsets_;
     std::optional<Expr> residual_;

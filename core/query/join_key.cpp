@@ -1,5 +1,7 @@
 #include "query/join_key.h"
 
+#include <algorithm>
+
 namespace motelens {
 namespace {
 
@@ -67,10 +69,13 @@ std::optional<DifferenceTest> asStrip(const Expr& predicate, std::size_t axis) {
     return values ? std::optional(DifferenceTest{*values, Op::LessOrEqual, limit.value + 1e-6, true}) : std::nullopt;
 }
 
+bool isBand(const DifferenceTest& test) {
+    return test.absolute && (test.op == Op::Less || test.op == Op::LessOrEqual);
+}
+
 /// Higher for a test that should leave fewer pairs.
 int narrowness(const DifferenceTest& test) {
-    const bool band = test.absolute && (test.op == Op::Less || test.op == Op::LessOrEqual);
-    return test.op == Op::Equal ? 5 : band ? 4 : test.op == Op::NotEqual ? 1 : test.bound != 0 ? 3 : 2;
+    return test.op == Op::Equal ? 5 : isBand(test) ? 4 : test.op == Op::NotEqual ? 1 : test.bound != 0 ? 3 : 2;
 }
 
 } // namespace
@@ -97,25 +102,41 @@ std::optional<DifferenceTest> asDifferenceTest(const Expr& predicate) {
     return DifferenceTest{*values, predicate.op, right.value, absolute};
 }
 
+std::vector<Expr> equalitiesFirst(std::vector<Expr> predicates) {
+    std::ranges::stable_partition(predicates, [](const Expr& predicate) { return predicate.op == Op::Equal; });
+    return predicates;
+}
+
 JoinKey chooseJoinKey(const std::vector<Expr>& predicates) {
-    JoinKey key;
-    const Expr* implied = nullptr;
-    int best = 0;
+    struct Option : DifferenceTest {
+        const Expr* predicate;
+        /// A strip does not settle its predicate.
+        bool isStrip;
+    };
+    std::vector<Option> tests;
     for (const Expr& predicate : predicates) {
-        const auto strip = asStrip(predicate, 0);
-        const auto test = strip ? strip : asDifferenceTest(predicate);
-        if (test && !isNull(test->bound) && narrowness(*test) > best) {
-            best = narrowness(*test);
-            key = {test->values, rangesOf(*test)};
-            if (const auto second = asStrip(predicate, 1))
-                key.across = second->values;
-            implied = strip ? nullptr : &predicate;
+        for (const std::size_t axis : {0, 1}) {
+            if (const auto strip = asStrip(predicate, axis))
+                tests.push_back({*strip, &predicate, true});
         }
+        if (const auto test = asDifferenceTest(predicate))
+            tests.push_back({*test, &predicate, false});
+    }
+    std::erase_if(tests, [](const auto& test) { return isNull(test.bound); });
+    std::ranges::stable_sort(tests, std::greater(), narrowness);
+    JoinKey key;
+    if (!tests.empty())
+        key = {tests[0].values, rangesOf(tests[0])};
+    if (tests.size() > 1 && (tests[1].op == Op::Equal || isBand(tests[1]))) {
+        key.across = tests[1].values;
+        key.acrossReach = std::abs(tests[1].bound);
+        key.isDistance = tests[0].isStrip && tests[1].predicate == tests[0].predicate;
     }
     for (const Expr& predicate : predicates) {
-        if (&predicate != implied)
+        if (tests.empty() || tests[0].isStrip || &predicate != tests[0].predicate)
             key.residual.push_back(predicate);
     }
+    key.residual = equalitiesFirst(std::move(key.residual));
     return key;
 }
 

@@ -18,12 +18,18 @@ struct JoinKey {
     std::vector<Range> differences{Range()};
     /// The predicates that a pair within the ranges must still pass.
     std::vector<Expr> residual;
-    /// For a distance, whose values are x: the two y, whose difference is within the same range.
+    /// Another value from each side, such as the y of a distance. In a pair they are at most `acrossReach` apart.
     std::optional<PerSide<Expr>> across;
+    Value acrossReach = 0;
+    /// Whether the values are the two x of a distance, and `across` the two y.
+    bool isDistance = false;
 };
 
 /// Picks the predicate that should narrow a search most. With none to pick, every pair is within the key's range.
 JoinKey chooseJoinKey(const std::vector<Expr>& predicates);
+
+/// The same predicates, with those first that soonest rule a pair out.
+std::vector<Expr> equalitiesFirst(std::vector<Expr> predicates);
 
 /// A comparison of `first - second`, or of its absolute value, with a constant.
 struct DifferenceTest {

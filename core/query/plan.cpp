@@ -147,11 +147,7 @@ std::vector<ColumnIndex> Plan::sensedColumns() const {
 }
 
 bool Plan::isStatic(const Expr& expr) const {
-    bool fixed = true;
-    expr.forEachColumn([&](const Expr& read) {
-        fixed &= read.column != column::ts && schema_[read.column].kind != Column::Kind::Sensed;
-    });
-    return fixed;
+    return motelens::isStatic(expr, schema_);
 }
 
 std::string Plan::nameOf(Side side, ColumnIndex column) const {

@@ -1,5 +1,6 @@
 #include "strategies/auto/auto.h"
 
+#include "query/join_key.h"
 #include "strategies/auto/sink_task.h"
 #include "strategies/shipping/shipping.h"
 
@@ -62,7 +63,7 @@ std::string prepareJoin(Query& query, Briefing& briefing, const Plan& plan, cons
         return text;
     if (settings.uses(Idea::InPlace) && std::ranges::any_of(join.predicates, pairsNodeWithItself) &&
         tableBytes(query, join.window.reach() + Epochs(1)) <= room) {
-        query.match = Expr::allOf(join.predicates);
+        query.match = Expr::allOf(equalitiesFirst(join.predicates));
         query.joinsInPlace = true;
         return text + "A reading can join only its own node's, so each node joins its own and sends those that are in "
                       "a row.\n";
@@ -83,7 +84,7 @@ std::string prepareJoin(Query& query, Briefing& briefing, const Plan& plan, cons
         2 * perCall;
     if (settings.uses(Idea::Points) && (space.hasStaticPairs() || std::ranges::all_of(bothSides, picksNodes)) &&
         tables <= room) {
-        query.match = Expr::allOf(join.predicates);
+        query.match = Expr::allOf(equalitiesFirst(join.predicates));
         query.introducing = Introducing::Neighbours;
         PlacingRules& rules = briefing.placing.emplace();
         rules.multicasts = settings.uses(Idea::Multicast);

@@ -38,6 +38,7 @@ Carrier::Carrier(const Port& port, const Query& query, const Hush& hush)
                 if (all[later].before == place)
                     stop.next.emplace_back(all[later].node, first + later);
             }
+            pairsGuests_ |= stop.joins && !member.meetsOnlyHosts;
             if (member.broadcasts && !stop.next.empty())
                 rollCall_.speak();
             if (place == 0)

@@ -29,6 +29,8 @@ public:
 
     /// Whether the node is on any of the ways.
     bool takesPart() const { return !stops_.empty(); }
+    /// Whether the readings that come to it are to be paired with each other too.
+    bool pairsGuests() const { return pairsGuests_; }
     const std::optional<Member>& own() const { return own_; }
     /// It still passes on what is under way, but expects no more.
     void dismiss();
@@ -60,6 +62,7 @@ private:
     /// By the place that parcels for them bear. The node's own readings start at `source`.
     std::map<std::size_t, Stop> stops_;
     RollCall rollCall_;
+    bool pairsGuests_ = false;
     /// Set while the sink wants tallies: the first epoch of the next.
     std::optional<Epoch> tallyFrom_;
     std::uint64_t sent_ = 0;

@@ -1,4 +1,5 @@
 #include "strategies/auto/join_space.h"
+#include "query/join_key.h"
 #include <set>
 
 namespace motelens::adaptive {
@@ -133,7 +134,7 @@ private:
 
 JoinSpace::JoinSpace(const Plan& plan, bool tighten) : window_(plan.join()->window) {
     const PerSide<std::vector<Range>> columns{{selectedRanges(plan, Side::First), selectedRanges(plan, Side::Second)}};
-    for (const Expr& predicate : plan.join()->predicates)
+    for (const Expr& predicate : equalitiesFirst(plan.join()->predicates))
         addPredicate(predicate, plan, columns);
     if (!tighten)
         return;

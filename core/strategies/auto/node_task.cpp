@@ -161,7 +161,7 @@ private:
                 query_->window,
                 {&*query_->match, &always},
                 query_->window.reach() + (query_->joinsInPlace ? Epochs(0) : lateness()),
-                !query_->joinsInPlace};
+                carrier_ && carrier_->pairsGuests()};
     }
 
     const Spell* spellAt(Epoch epoch) const {
@@ -228,7 +228,7 @@ private:
         if (hasChanged_ || (sides.bits & ~own.sides.bits) != 0)
             return complain(port, program, port.self());
         if (own.fanout.stops.front().joins)
-            window_.addReceived(joining(port, program), reading, sides, isSent);
+            window_.addOwn(joining(port, program), reading, sides, isSent, true);
         if (!overlap(sides, own.travelling))
             return;
         if (outgoing_.empty())

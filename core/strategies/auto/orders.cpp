@@ -81,6 +81,7 @@ Bytes Orders::encode(const PerSide<Dimensions>& dimensions, const MoteConfig& co
         for (const Member& member : hush->silence.members) {
             for (const Sides sides : {member.sides, member.travelling, member.toSink})
                 out.bits(sides.bits, 2);
+            out.flag(member.meetsOnlyHosts);
             out.flag(member.broadcasts);
             out.flag(member.tallies);
             member.fanout.write(out, config.nodeCount);
@@ -110,6 +111,7 @@ Orders Orders::decode(ByteView bytes, const PerSide<Dimensions>& dimensions, con
         for (Member& member : hush.silence.members) {
             for (Sides* sides : {&member.sides, &member.travelling, &member.toSink})
                 *sides = {static_cast<std::uint8_t>(in.bits(2))};
+            member.meetsOnlyHosts = in.flag();
             member.broadcasts = in.flag();
             member.tallies = in.flag();
             member.fanout = Fanout::read(in, config.nodeCount);

@@ -21,6 +21,8 @@ struct Member {
     Sides travelling;
     /// Readings on these sides also go to the sink, as for a partner that only the sink can pair them with.
     Sides toSink;
+    /// Whether its readings are paired only with a join point's own, and not with others that come there.
+    bool meetsOnlyHosts = false;
     /// Whether each stop sends once for all those after it, with no acknowledgement.
     bool broadcasts = false;
     /// Whether it tells the sink now and then how many readings have left it.

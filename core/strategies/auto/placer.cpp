@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <queue>
+#include <unordered_map>
 
 namespace motelens::adaptive {
 
@@ -14,7 +15,7 @@ constexpr double infinite = std::numeric_limits<double>::infinity();
 constexpr double steadyRate = 0.9;
 
 /// The shortest ways to one node: for each node within reach, its hops and the next node on its way.
-using Ways = std::map<NodeIndex, std::pair<std::uint32_t, NodeIndex>>;
+using Ways = std::unordered_map<NodeIndex, std::pair<std::uint32_t, NodeIndex>>;
 /// A node whose readings on the first side may join another's on the second.
 using Pair = std::pair<NodeId, NodeId>;
 using Members = std::map<NodeId, Member>;
@@ -51,21 +52,17 @@ public:
         if (senders_.size() > PlacingRules::smallGroup || senders_.size() < group_.sources().size())
             return {};
         const double upwards = group_.framesOfMatches();
-        double least = infinite;
-        NodeIndex best = noNode;
+        std::pair best(infinite, noNode);
         for (const auto& [point, way] : senders_.begin()->second.ways) {
             const std::optional<std::uint32_t> depth = model_.depthOf(point);
-            double frames = depth ? upwards * *depth : least;
+            double frames = depth ? upwards * *depth : infinite;
             for (const auto& [id, sender] : senders_)
                 frames += sender.ways.contains(point) ? sender.frames.back() * sender.ways.at(point).first : infinite;
-            if (frames < least) {
-                least = frames;
-                best = point;
-            }
+            best = std::min(best, {frames, point});
         }
-        if (best == noNode)
+        if (std::isinf(best.first))
             return {};
-        const Ways ways = waysTo(best);
+        const Ways ways = waysTo(best.second);
         Members members = unplaced({.travelling = eitherSide});
         for (auto& [id, member] : members)
             extend(member, ways);
@@ -119,7 +116,7 @@ public:
         if (mostPartners() >= rules_.mostSenders)
             return {};
         std::set<Pair> open = pairs_;
-        Members members = unplaced({.broadcasts = broadcasts});
+        Members members = unplaced({.meetsOnlyHosts = true, .broadcasts = broadcasts});
         using Bid = std::tuple<double, NodeId, std::uint8_t>;
         std::priority_queue<Bid, std::vector<Bid>, std::greater<>> bids;
         for (auto& [id, member] : members) {

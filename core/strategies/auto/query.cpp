@@ -17,20 +17,16 @@ PerSide<Point> Query::pointsOf(RowView reading, Sides sides) const {
 }
 
 Sides Query::sidesOpenTo(RowView reading, const Schema& schema) const {
-    const std::function<bool(const Expr&)> isOpen = [&](const Expr& test) {
-        if (test.op == Op::And)
-            return std::ranges::all_of(test.args, isOpen);
-        bool isStatic = true;
+    const auto isOpen = [&](const Expr& test) {
         bool isSent = true;
         test.forEachColumn([&](const Expr& read) {
-            isStatic &= read.column != column::ts && schema[read.column].kind != Column::Kind::Sensed;
             isSent &= read.column == column::id || std::ranges::count(tuples.columns(), read.column) > 0;
         });
-        return !isStatic || (isSent && holds(test, reading));
+        return !isStatic(test, schema) || (isSent && holds(test, reading));
     };
     Sides open;
     for (const Side side : bothSides)
-        open.add(isOpen(selections[raw(side)]) ? Sides::only(side) : Sides());
+        open.add(std::ranges::all_of(conjunctsOf(selections[raw(side)]), isOpen) ? Sides::only(side) : Sides());
     return open;
 }
 

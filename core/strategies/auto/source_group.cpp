@@ -111,7 +111,8 @@ void SourceGroup::addUplinks(std::span<const Member> members, Waves& waves) cons
                 std::size_t earliest = waves.size();
                 for (const Reading* match : reading.matches) {
                     const Member* theirs = memberWith.at(match->seen->id);
-                    if (theirs && theirs->joinsAt(stop.node, match->seen->sides))
+                    if (theirs && (!own->meetsOnlyHosts || stop.node == own->node() || stop.node == theirs->node()) &&
+                        theirs->joinsAt(stop.node, match->seen->sides))
                         earliest = std::min(earliest, std::max(reading.wave, match->wave));
                 }
                 if (earliest < waves.size())

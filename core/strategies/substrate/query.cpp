@@ -5,32 +5,20 @@
 namespace motelens::substrate {
 namespace {
 
-std::vector<Expr> conjunctsOf(const Expr& expr) {
-    return expr.op == Op::And ? expr.args : std::vector{expr};
-}
-
-bool isStatic(const Expr& expr, const Schema& schema) {
-    bool fixed = true;
-    expr.forEachColumn([&](const Expr& read) {
-        fixed &= read.column != column::ts && schema[read.column].kind != Column::Kind::Sensed;
-    });
-    return fixed;
-}
-
 Query::Key keyOf(const Expr& staticJoin) {
     using Kind = Query::Key::Kind;
     const JoinKey best = chooseJoinKey(conjunctsOf(staticJoin));
     const bool isEquality =
         best.differences.size() == 1 && best.differences[0].least == 0 && best.differences[0].most == 0;
     Query::Key key{best.values[Side::First].isConstant() ? Kind::None
-                   : best.across                         ? Kind::Distance
+                   : best.isDistance                     ? Kind::Distance
                    : isEquality                          ? Kind::Equality
                                                          : Kind::Ranges,
                    {},
                    best.differences,
                    best.differences.empty() ? 0 : best.differences.back().most};
     for (const Side side : bothSides)
-        key.values[side] = {best.values[side], best.across.value_or(best.values)[side]};
+        key.values[side] = {best.values[side], (best.isDistance ? best.across.value() : best.values)[side]};
     return key;
 }
 
