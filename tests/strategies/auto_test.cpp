@@ -210,7 +210,7 @@ private slots:
 
     void lossyLinksGetNoBroadcasts() {
         QVERIFY(broadcastersIn(Outcome(example("auto", {nearEqual}), true)).size() > 50);
-        for (const std::string radio : {"radio.loss=0.1", "radio.model=csma"}) {
+        for (const std::string radio : {"radio.loss=0.1", "radio.model=csma", "radio.propagation=log-distance"}) {
             const Outcome outcome(example("auto", {oneToMany, radio, "auto.plan=points"}), true);
             QVERIFY(broadcastersIn(outcome).empty() && outcome.summary.count("auto.points_epochs") > 100);
             QCOMPARE(outcome.summary.progress.completeness(), 1.0);
@@ -243,6 +243,18 @@ private slots:
         QCONTAINS(qt(explainPlan(*summary.setup)), "no room to keep readings back");
         QVERIFY(summary.peakMemory <= 512);
         QCOMPARE(summary.progress.completeness(), 1.0);
+    }
+
+    void joinPointsKeepWithinAMotesMemory() {
+        int placed = 0;
+        for (const std::string& query : {nearEqual, oneToMany}) {
+            for (const std::size_t size : {1024, 2048, 4096, 10'240}) {
+                const Summary summary = runExample({query, "auto.plan=points", fmt::format("mote.memory={}", size)});
+                QVERIFY(summary.peakMemory <= size && summary.progress.completeness() == 1);
+                placed += summary.count("auto.points_epochs") > 0 ? 1 : 0;
+            }
+        }
+        QVERIFY(placed >= 4);
     }
 
     void theBoundOfALine() {

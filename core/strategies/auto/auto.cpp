@@ -19,7 +19,7 @@ constexpr std::size_t reservedBytes = 256;
 /// For a call, as it is kept for children that missed it and while it is in force.
 constexpr std::size_t callBytes = 20;
 /// For a stop on the way to a join point: in the orders, in their renewal, and at its node.
-constexpr std::size_t stopBytes = 12;
+constexpr std::size_t stopBytes = 6;
 
 bool pairsNodeWithItself(const Expr& predicate) {
     const auto isId = [](const Expr& arg) { return arg.op == Op::Column && arg.column == column::id; };
@@ -39,7 +39,8 @@ std::size_t tableBytes(const Query& query, Epochs length) {
 }
 
 bool isLossy(const Scenario& scenario, const MoteConfig& config) {
-    return config.contended || scenario.radio.loss > 0 || scenario.radio.propagation != Propagation::Disk;
+    return config.contended || scenario.radio.loss > 0 || scenario.radio.propagation != Propagation::Disk ||
+           !scenario.topology.links.empty() || !scenario.topology.linkTable.empty();
 }
 
 /// Returns the lines for `explain`.

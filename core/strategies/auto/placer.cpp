@@ -113,8 +113,7 @@ public:
     /// the fewest frames for each pair that it adds, which draws rare readings to frequent ones. A node that fails
     /// takes only its own pairs with it, so only this placement can do without acknowledgements.
     std::vector<Member> atEnds(bool broadcasts) const {
-        if (mostPartners() >= rules_.mostSenders)
-            return {};
+
         std::set<Pair> open = pairs_;
         Members members = unplaced({.meetsOnlyHosts = true, .broadcasts = broadcasts});
         using Bid = std::tuple<double, NodeId, std::uint8_t>;
@@ -295,6 +294,16 @@ private:
     std::map<NodeId, Sender> senders_;
 };
 
+std::size_t mostSendersIn(std::span<const Member> members) {
+    std::map<NodeIndex, std::size_t> senders;
+    std::size_t most = 0;
+    for (const Member& member : members) {
+        for (const Fanout::Stop& stop : member.fanout.stops)
+            most = std::max(most, stop.joins ? ++senders[stop.node] : 0);
+    }
+    return most;
+}
+
 /// A reading that will be in a row anyway costs least if its source sends it, and not each of its join points.
 std::vector<Member> withTravellersToSink(std::vector<Member> members) {
     for (Member& member : members)
@@ -344,7 +353,9 @@ std::vector<Member> cheapestMembers(SourceGroup& group, CostModel& model, const 
     std::vector<std::vector<Member>> offers{placer.stars(), placer.atEnds(false)};
     if (rules.longestSilence)
         offers.push_back(placer.atEnds(true));
-    std::erase_if(offers, [&](const auto& members) { return members.empty() || placer.routeFrames(members) >= least; });
+    std::erase_if(offers, [&](const auto& members) {
+        return members.empty() || mostSendersIn(members) > rules.mostSenders || placer.routeFrames(members) >= least;
+    });
     // Finding the matches takes the most time, and is in vain if the ways alone cost more than the sink does.
     if (offers.empty() && group.sources().size() > PlacingRules::smallGroup)
         return {};

@@ -1,10 +1,14 @@
 #include "strategies/auto/planner.h"
+#include "strategies/auto/spread.h"
+
+#include <utility>
 
 namespace motelens::adaptive {
 
 namespace {
 
-/// A band rests on where the values lie now, so it must beat the other plans by this share of collecting's cost.
+/// A band rests on where the values lie now, so where they wander it must beat the other plans by this share of
+/// collecting's cost.
 constexpr double bandRisk = 0.15;
 
 } // namespace
@@ -116,13 +120,36 @@ std::optional<Silence> Planner::band(const PerSide<std::size_t>& dimensions) con
     return Silence{{{boxes[Side::First], boxes[Side::Second]}}};
 }
 
+/// From 0, where a node's value says nothing of its next, to 1, where it moves little from one reading to the next and
+/// so has yet to show how far it will go.
+double Planner::wandering(const PerSide<std::size_t>& dimensions) const {
+    double most = 0;
+    for (const Side side : bothSides) {
+        std::unordered_map<NodeId, double> latest;
+        Spread values;
+        Spread steps;
+        for (const auto& haul : sample) {
+            for (const Seen& reading : haul->readings) {
+                if (!reading.sides.has(side))
+                    continue;
+                const double cell = reading.points[side].at(dimensions[side]);
+                values.add(cell);
+                if (const auto [last, isFirst] = latest.try_emplace(reading.id, cell); !isFirst)
+                    steps.add(cell - std::exchange(last->second, cell));
+            }
+        }
+        const double spread = values.variance();
+        most = std::max(most, spread > 0 ? 1 - steps.variance() / 2 / spread : 1);
+    }
+    return most;
+}
+
 std::vector<Candidate> Planner::alternatives(const Cost& collecting, const Stakes& stakes,
                                              const JoinPoints* points) const {
     std::vector<Candidate> found;
-    const auto consider = [&](PlanKind kind, const Silence& silence) {
-        const double whole = collecting.by(settings.objective);
-        const Candidate candidate{kind, silence, replay(silence, stakes, whole),
-                                  kind == PlanKind::Band ? bandRisk * whole : 0};
+    const double whole = collecting.by(settings.objective);
+    const auto consider = [&](PlanKind kind, const Silence& silence, double risk) {
+        const Candidate candidate{kind, silence, replay(silence, stakes, whole), risk};
         if (found.empty() || found.back().kind != kind)
             found.push_back(candidate);
         else if (candidate.rate.by(settings.objective) < found.back().rate.by(settings.objective))
@@ -132,11 +159,11 @@ std::vector<Candidate> Planner::alternatives(const Cost& collecting, const Stake
         Silence silence;
         silence.quiet[side] = domainOf(space.dimensions(side));
         if (settings.uses(Idea::Filter))
-            consider(PlanKind::Filter, silence);
+            consider(PlanKind::Filter, silence, 0);
     }
     for (const PerSide<std::size_t>& dimensions : space.compared()) {
         if (const std::optional<Silence> silence = settings.uses(Idea::Band) ? band(dimensions) : std::nullopt)
-            consider(PlanKind::Band, *silence);
+            consider(PlanKind::Band, *silence, bandRisk * whole * wandering(dimensions));
     }
     if (Placement placed = points ? points->place(sample, model, placing) : Placement(); !placed.members.empty())
         found.push_back({PlanKind::Points,

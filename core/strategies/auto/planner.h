@@ -33,6 +33,7 @@ private:
     /// It stops early once the rate is well above `rival`.
     Cost replay(const Silence& silence, const Stakes& stakes, double rival) const;
     std::optional<Silence> band(const PerSide<std::size_t>& dimensions) const;
+    double wandering(const PerSide<std::size_t>& dimensions) const;
 };
 
 } // namespace motelens::adaptive

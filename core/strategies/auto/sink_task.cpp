@@ -88,8 +88,11 @@ void SinkTask::onBundle(Port&, TreeProgram& program, const Bundle& bundle, ByteV
         model_.learn(node);
         if (node.fault && node.fault != node.node && points_)
             points_->avoid(*node.fault);
-        if (node.fault && inUse() == PlanKind::Points)
-            spell_->isBroken = isWary_ = true;
+        if (node.fault && inUse() == PlanKind::Points) {
+            spell_->isBroken = true;
+            // It names itself when a frame has passed it by.
+            isWary_ |= node.fault == node.node;
+        }
         if (node.outflow && spell_)
             noteTally(node.node, *node.outflow);
     }
@@ -185,6 +188,11 @@ Stakes SinkTask::stakes(const MoteConfig& config) const {
 /// Members of join points go on sending to the sink while their readings may join those from before.
 Epochs SinkTask::warmUpOf(PlanKind kind) const {
     return kind == PlanKind::Points ? query_->window.reach() : Epochs(0);
+}
+
+/// How often join points break, for an epoch. The first break is taken for bad luck.
+double SinkTask::breakRate(Epoch now) const {
+    return std::max(breaks_ - 1, 0) / real(now.next() - query_->from);
 }
 
 /// The last epoch whose readings go up before the sink can send orders again.
@@ -317,9 +325,11 @@ void SinkTask::review(Port& port, TreeProgram& program) {
             priceOf({Hush{from, from + leaseOf(*query_), candidate.silence}}, port.config()).by(settings.objective) +
             whole * real(warmUpOf(candidate.kind));
         const double gain = (worthChanging * whole - candidate.rate.by(settings.objective)) * ahead - 2 * price;
-        const double risk = candidate.risk * ahead;
+        const bool isPlacement = candidate.kind == PlanKind::Points;
+        const double perBreak = price + whole * real(query_->tableLength(port.config()) + firstReview);
+        const double risk = (candidate.risk + (isPlacement ? breakRate(now) * perBreak : 0)) * ahead;
         // The sink sees little of a placement's cost, and so is slow to leave a bad one.
-        const bool pays = ahead > 0 && gain > (candidate.kind == PlanKind::Points ? risk : 0);
+        const bool pays = ahead > 0 && gain > (isPlacement ? risk : 0);
         if (isEarly &&
             (candidate.kind != PlanKind::Filter || candidate.rate.by(settings.objective) > clearlyCheaper * whole))
             continue;
@@ -401,6 +411,7 @@ void SinkTask::end(Port& port, TreeProgram& program, const std::string& why) {
     const Hush cancel{std::max(next - back, spell_->from), std::max(spell_->leaseEnd, next)};
     if (inUse() != PlanKind::Points)
         callers_.back().endAt(port.epoch());
+    breaks_ += spell_->isBroken ? 1 : 0;
     const PlanKind ended = inUse();
     spell_.reset();
     sampledFrom_ = next;

@@ -16,7 +16,7 @@ struct Briefing {
     std::optional<JoinSpace> space;
     /// Set if nodes can be join points.
     std::optional<PlacingRules> placing;
-    /// Whether frames are known to be lost even while nothing is broken.
+    /// Whether frames may be lost even while nothing is broken.
     bool isLossy = false;
     /// In one bulletin, if the motes' memory sets a limit.
     std::optional<std::size_t> mostCalls;
@@ -61,6 +61,7 @@ private:
     PlanKind inUse() const { return spell_ ? spell_->plan.kind : PlanKind::Collect; }
     Stakes stakes(const MoteConfig& config) const;
     Epochs warmUpOf(PlanKind kind) const;
+    double breakRate(Epoch now) const;
     Epoch horizon(const Port& port) const;
     Seen seenOn(Sides sides, RowView reading) const;
     bool noteRoles(const Seen& seen);
@@ -101,6 +102,8 @@ private:
     std::uint64_t changes_ = 0;
     /// Spells that have ended, which makes the next slower to come and to be doubted.
     int returns_ = 0;
+    /// Of those, the ones that were broken.
+    int breaks_ = 0;
     /// The spell's is the last. Those of earlier spells serve readings that come late.
     std::vector<Caller> callers_;
     std::optional<JoinPoints> points_;

@@ -1,4 +1,5 @@
 #include "strategies/auto/source_group.h"
+#include "strategies/auto/spread.h"
 
 #include <numeric>
 
@@ -58,20 +59,18 @@ void SourceGroup::findMatches() {
 std::map<NodeId, double> SourceGroup::ratesOn(Sides sides) const {
     const auto epochs = static_cast<double>(sample_.epochs().count());
     std::map<NodeId, double> rates;
-    double sum = 0;
-    double squares = 0;
+    Spread seen;
     for (const auto& [id, source] : sources_) {
         if (!overlap(source.sides, sides))
             continue;
         const auto isOn = [sides](const Reading& reading) { return overlap(reading.seen->sides, sides); };
-        const double rate = rates[id] = static_cast<double>(std::ranges::count_if(source.readings, isOn)) / epochs;
-        sum += rate;
-        squares += rate * rate;
+        rates[id] = static_cast<double>(std::ranges::count_if(source.readings, isOn)) / epochs;
+        seen.add(rates[id]);
     }
-    const auto count = static_cast<double>(rates.size());
+
     // A side with no reading in the sample will still have some.
-    const double mean = std::max(sum, 0.5 / epochs) / count;
-    const double spread = count > 1 ? (squares - sum * sum / count) / (count - 1) : 0;
+    const double mean = std::max(seen.mean(), 0.5 / epochs / static_cast<double>(rates.size()));
+    const double spread = seen.variance();
     const double kept = spread > 0 ? std::clamp(1 - mean * (1 - mean) / epochs / spread, 0.0, 1.0) : 0;
     for (auto& [id, rate] : rates)
         rate = std::min(mean + kept * (rate - mean), 1.0);
