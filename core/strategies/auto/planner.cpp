@@ -145,7 +145,7 @@ double Planner::wandering(const PerSide<std::size_t>& dimensions) const {
 }
 
 std::vector<Candidate> Planner::alternatives(const Cost& collecting, const Stakes& stakes,
-                                             const JoinPoints* points) const {
+                                             const Overseer* points) const {
     std::vector<Candidate> found;
     const double whole = collecting.by(settings.objective);
     const auto consider = [&](PlanKind kind, const Silence& silence, double risk) {
@@ -165,7 +165,7 @@ std::vector<Candidate> Planner::alternatives(const Cost& collecting, const Stake
         if (const std::optional<Silence> silence = settings.uses(Idea::Band) ? band(dimensions) : std::nullopt)
             consider(PlanKind::Band, *silence, bandRisk * whole * wandering(dimensions));
     }
-    if (Placement placed = points ? points->place(sample, model, placing) : Placement(); !placed.members.empty())
+    if (Placement placed = points ? points->place(sample, model) : Placement(); !placed.members.empty())
         found.push_back({PlanKind::Points,
                          {.members = std::move(placed.members)},
                          placed.rate,

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "strategies/auto/caller.h"
-#include "strategies/auto/join_points.h"
-#include "strategies/auto/query.h"
+#include "strategies/auto/overseer.h"
 
 namespace motelens::adaptive {
 
@@ -23,11 +22,10 @@ struct Planner {
     const AutoSettings& settings;
     const Sample& sample;
     CostModel& model;
-    PlacingRules placing;
 
     Candidate collecting() const;
     /// The cheapest of each other kind that applies.
-    std::vector<Candidate> alternatives(const Cost& collecting, const Stakes& stakes, const JoinPoints* points) const;
+    std::vector<Candidate> alternatives(const Cost& collecting, const Stakes& stakes, const Overseer* points) const;
 
 private:
     /// It stops early once the rate is well above `rival`.

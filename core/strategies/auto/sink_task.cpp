@@ -22,8 +22,6 @@ constexpr double clearlyCheaper = 0.25;
 constexpr std::size_t clearReadings = 20;
 /// A fresh look is taken once doubt is this many times its price.
 constexpr double doubtFactor = 20;
-/// Against all that was known before it, since each tally is as long as those before it together.
-constexpr double tallyWeight = 0.7;
 constexpr int mostDoublings = 8;
 constexpr std::size_t mostCalls = 128;
 constexpr const char* brokenReason = "A join point may have missed a pair";
@@ -45,9 +43,9 @@ void tell(Port& port, event::Decision::Kind kind, const std::function<std::strin
 
 SinkTask::SinkTask(std::shared_ptr<const Briefing> briefing, const MoteConfig& config)
     : briefing_(std::move(briefing)), model_(config, briefing_->prices), load_(config.nodeCount),
-      reviewGap_(firstReview), isWary_(briefing_->isLossy) {
+      reviewGap_(firstReview) {
     if (briefing_->placing)
-        points_.emplace(*briefing_->space);
+        points_.emplace(*briefing_->space, *briefing_->placing, briefing_->isLossy);
 }
 
 void SinkTask::start(const Port& port, const TreeProgram& program) {
@@ -55,6 +53,8 @@ void SinkTask::start(const Port& port, const TreeProgram& program) {
     query_ = &static_cast<const Query&>(program.query());
     settled_ = port.epoch().previous();
     nextReview_ = settled_ + firstReview;
+    if (points_)
+        points_->start(*query_, config, briefing_->settings.uses(Idea::Broadcast));
     const auto nodes = static_cast<double>(config.nodeCount);
     // A plain tree does not count its relays.
     model_.setRoot(port.self(), program.tree().relays() > 0 ? program.tree().relays() : nodes / 2);
@@ -76,7 +76,7 @@ void SinkTask::start(const Port& port, const TreeProgram& program) {
 void SinkTask::onEpoch(Port& port, TreeProgram& program) {
     if (!query_)
         start(port, program);
-    if ((port.sensing() && query_->wave.carrier(port.epoch()) == port.epoch()) || (spell_ && spell_->isBroken))
+    if ((port.sensing() && query_->wave.carrier(port.epoch()) == port.epoch()) || isBroken())
         port.setTimer(Timer::SinkTask, query_->wave.close(port.epoch()));
 }
 
@@ -86,15 +86,8 @@ void SinkTask::onBundle(Port&, TreeProgram& program, const Bundle& bundle, ByteV
     for (const Introduction& node : bundle.introductions) {
         bits -= static_cast<double>(format.bitsOf(node));
         model_.learn(node);
-        if (node.fault && node.fault != node.node && points_)
-            points_->avoid(*node.fault);
-        if (node.fault && inUse() == PlanKind::Points) {
-            spell_->isBroken = true;
-            // It names itself when a frame has passed it by.
-            isWary_ |= node.fault == node.node;
-        }
-        if (node.outflow && spell_)
-            noteTally(node.node, *node.outflow);
+        if (points_)
+            points_->hear(node);
     }
     if (format.count(bundle) > 0)
         model_.learnPacking(format.count(bundle), bits);
@@ -107,8 +100,8 @@ Sides SinkTask::admit(Port& port, RowView reading, Sides sides) {
         return sides;
     const Seen seen = seenOn(sides, reading);
     // A rare side would otherwise turn up node by node, and break the plan each time.
-    if (points_ && (noteRoles(seen) || sides.none()))
-        noteRoles(seenOn(briefing_->query->sidesOpenTo(reading, port.config().schema), reading));
+    if (points_ && (points_->note(seen, model_) || sides.none()))
+        points_->note(seenOn(briefing_->query->sidesOpenTo(reading, port.config().schema), reading), model_);
     if (sides.none())
         return sides;
     if (!spell_)
@@ -125,50 +118,11 @@ Seen SinkTask::seenOn(Sides sides, RowView reading) const {
     return seen;
 }
 
-/// Whether any of them is new.
-bool SinkTask::noteRoles(const Seen& seen) {
-    const std::vector<NodeId> group = points_->note(seen);
-    for (const NodeId partner : group) {
-        if (spell_ && std::ranges::count(spell_->plan.silence.members, model_.nodeWith(partner), &Member::node) > 0)
-            spell_->isBroken = true;
-    }
-    return !group.empty();
-}
-
-PlacingRules SinkTask::placing(const MoteConfig& config) const {
-    PlacingRules rules = briefing_->placing.value_or(PlacingRules());
-    if (const Epochs silence = query_->longestSilence(config);
-        briefing_->settings.uses(Idea::Broadcast) && rules.multicasts && !isWary_ && silence > Epochs(0))
-        rules.longestSilence = silence;
-    rules.hold = query_->wave.span();
-    return rules;
-}
-
-/// For one epoch, between the members and their join points.
-const Load& SinkTask::unseenLoad(const MoteConfig& config) {
-    if (!spell_->unseen)
-        spell_->unseen = routesOf(spell_->plan.silence.members, model_, placing(config));
-    return *spell_->unseen;
-}
-
-void SinkTask::noteTally(NodeIndex node, Outflow tally) {
-    std::vector<Member>& members = spell_->plan.silence.members;
-    const auto member = std::ranges::find(members, node, &Member::node);
-    if (member == members.end())
-        return;
-    member->rate = std::lerp(member->rate, rateOf(tally), tallyWeight);
-    spell_->unseen.reset();
-}
-
 void SinkTask::countArrivals() {
     std::vector<NodeIndex> origins;
     origins.reserve(arrivals_.size());
-    const std::span members = spell_ ? std::span(spell_->plan.silence.members) : std::span<Member>();
-    for (const auto& [id, sides] : arrivals_) {
-        const NodeIndex node = model_.nodeWith(id);
-        const auto member = std::ranges::find(members, node, &Member::node);
-        origins.push_back(member == members.end() ? node : member->uplinkFor(sides));
-    }
+    for (const auto& [id, sides] : arrivals_)
+        origins.push_back(points_ ? points_->uplinkOf(model_.nodeWith(id), sides) : model_.nodeWith(id));
     arrivals_.clear();
     model_.addWave(origins, load_);
 }
@@ -188,11 +142,6 @@ Stakes SinkTask::stakes(const MoteConfig& config) const {
 /// Members of join points go on sending to the sink while their readings may join those from before.
 Epochs SinkTask::warmUpOf(PlanKind kind) const {
     return kind == PlanKind::Points ? query_->window.reach() : Epochs(0);
-}
-
-/// How often join points break, for an epoch. The first break is taken for bad luck.
-double SinkTask::breakRate(Epoch now) const {
-    return std::max(breaks_ - 1, 0) / real(now.next() - query_->from);
 }
 
 /// The last epoch whose readings go up before the sink can send orders again.
@@ -240,7 +189,7 @@ void SinkTask::onCollected(Port& port, TreeProgram& program) {
         return;
     // What the calls bring forms a wave of its own.
     countArrivals();
-    if (spell_ && spell_->isBroken)
+    if (isBroken())
         return end(port, program, brokenReason);
     sendOrders(port, program, {});
 }
@@ -269,7 +218,7 @@ void SinkTask::onTimer(Port& port, TreeProgram& program) {
     if (epochs > Epochs(0)) {
         countArrivals();
         if (inUse() == PlanKind::Points)
-            load_.add(unseenLoad(port.config()), real(epochs));
+            load_.add(points_->unseenLoad(model_), real(epochs));
         else
             load_.epochs += real(epochs);
         const Cost rate = model_.rateOf(load_);
@@ -284,7 +233,7 @@ void SinkTask::onTimer(Port& port, TreeProgram& program) {
             addToSample(now, epochs);
         load_.scale(std::exp(-real(epochs) / memoryEpochs));
     }
-    if (spell_ && spell_->isBroken)
+    if (isBroken())
         end(port, program, brokenReason);
     if (!spell_ && goesOn && !sample_.empty())
         review(port, program);
@@ -308,7 +257,7 @@ void SinkTask::review(Port& port, TreeProgram& program) {
         reviewedAt_ = frames;
     }
 
-    const Planner planner{*query_, *briefing_->space, port.config(), settings, sample_, model_, placing(port.config())};
+    const Planner planner{*query_, *briefing_->space, port.config(), settings, sample_, model_};
     const Cost collecting = planner.collecting().rate;
     // A silence must not meet readings from before the sample, and a contended channel needs time to spread it.
     const Epoch soonest = now.next() + (port.config().contended ? query_->wave.lag() + Epochs(2) : Epochs(0));
@@ -327,7 +276,8 @@ void SinkTask::review(Port& port, TreeProgram& program) {
         const double gain = (worthChanging * whole - candidate.rate.by(settings.objective)) * ahead - 2 * price;
         const bool isPlacement = candidate.kind == PlanKind::Points;
         const double perBreak = price + whole * real(query_->tableLength(port.config()) + firstReview);
-        const double risk = (candidate.risk + (isPlacement ? breakRate(now) * perBreak : 0)) * ahead;
+        const double risk =
+            (candidate.risk + (isPlacement ? points_->breakRate(now.next() - query_->from) * perBreak : 0)) * ahead;
         // The sink sees little of a placement's cost, and so is slow to leave a bad one.
         const bool pays = ahead > 0 && gain > (isPlacement ? risk : 0);
         if (isEarly &&
@@ -341,10 +291,7 @@ void SinkTask::review(Port& port, TreeProgram& program) {
     if (!best)
         return;
     forecast_.expect(PlanKind::Collect, collecting);
-    // Of many nodes one will lose its orders, which takes a heartbeat to find and would break the join points.
-    const Epochs notice = isWary_ && stopsIn(best->silence.members) > PlacingRules::smallGroup
-                              ? port.config().tree.heartbeat + Epochs(2)
-                              : Epochs(0);
+    const Epochs notice = points_ ? points_->noticeFor(best->silence.members, port.config()) : Epochs(0);
     begin(port, program, std::move(*best), std::max(from, now + notice));
 }
 
@@ -364,7 +311,9 @@ void SinkTask::begin(Port& port, TreeProgram& program, Candidate plan, Epoch fro
             forecast_.rateOf(PlanKind::Collect)->frames, from.number(), plan.kind == PlanKind::Points ? "" : "nodes ",
             adaptive::describe(plan.silence, query_->dimensions, port.config().schema));
     });
-    if (plan.kind != PlanKind::Points) {
+    if (plan.kind == PlanKind::Points) {
+        points_->begin(plan.silence.members);
+    } else {
         Caller& caller = callers_.emplace_back(*briefing_->space, plan.silence, from);
         for (const auto& haul : sample_) {
             for (const Seen& reading : haul->readings)
@@ -406,12 +355,14 @@ void SinkTask::end(Port& port, TreeProgram& program, const std::string& why) {
     const Epoch next = port.epoch().next();
     // Readings that wait at a join point, or that one may have missed, must come to the sink after all.
     const Epochs back = inUse() != PlanKind::Points ? Epochs(0)
-                        : spell_->isBroken ? query_->tableLength(port.config()) - query_->wave.lag() - Epochs(2)
-                                           : query_->window.reach() + query_->wave.lag();
+                        : isBroken() ? query_->tableLength(port.config()) - query_->wave.lag() - Epochs(2)
+                                     : query_->window.reach() + query_->wave.lag();
     const Hush cancel{std::max(next - back, spell_->from), std::max(spell_->leaseEnd, next)};
-    if (inUse() != PlanKind::Points)
+    if (inUse() == PlanKind::Points)
+        points_->end();
+    else
         callers_.back().endAt(port.epoch());
-    breaks_ += spell_->isBroken ? 1 : 0;
+
     const PlanKind ended = inUse();
     spell_.reset();
     sampledFrom_ = next;
@@ -423,7 +374,7 @@ void SinkTask::end(Port& port, TreeProgram& program, const std::string& why) {
 }
 
 bool SinkTask::busy() const {
-    return (spell_ && spell_->isBroken) || std::ranges::any_of(callers_, &Caller::hasNews);
+    return isBroken() || std::ranges::any_of(callers_, &Caller::hasNews);
 }
 
 void SinkTask::describe(std::vector<StateTable>& tables, const MoteConfig&, const PerNode<NodeId>&, Epoch) const {

@@ -51,23 +51,16 @@ private:
         double regret = 0;
         /// Frames spent on orders and beyond what it promised, which a fresh look might have saved.
         double doubt = 0;
-        /// A join point may have missed some pair.
-        bool isBroken = false;
-        /// Worked out when it is needed.
-        std::optional<Load> unseen;
     };
 
     void start(const Port& port, const TreeProgram& program);
     PlanKind inUse() const { return spell_ ? spell_->plan.kind : PlanKind::Collect; }
+    bool isBroken() const { return points_ && points_->isBroken(); }
     Stakes stakes(const MoteConfig& config) const;
     Epochs warmUpOf(PlanKind kind) const;
-    double breakRate(Epoch now) const;
+
     Epoch horizon(const Port& port) const;
     Seen seenOn(Sides sides, RowView reading) const;
-    bool noteRoles(const Seen& seen);
-    PlacingRules placing(const MoteConfig& config) const;
-    const Load& unseenLoad(const MoteConfig& config);
-    void noteTally(NodeIndex node, Outflow tally);
     void countArrivals();
     void addToSample(Epoch last, Epochs epochs);
     void review(Port& port, TreeProgram& program);
@@ -102,13 +95,10 @@ private:
     std::uint64_t changes_ = 0;
     /// Spells that have ended, which makes the next slower to come and to be doubted.
     int returns_ = 0;
-    /// Of those, the ones that were broken.
-    int breaks_ = 0;
+
     /// The spell's is the last. Those of earlier spells serve readings that come late.
     std::vector<Caller> callers_;
-    std::optional<JoinPoints> points_;
-    /// Whether it counts on frames being lost, so that join points need acknowledgements and early notice.
-    bool isWary_;
+    std::optional<Overseer> points_;
 };
 
 } // namespace motelens::adaptive
