@@ -25,7 +25,7 @@ void Collector::load(Port& port, Tree& tree, std::shared_ptr<const Cargo> cargo)
 }
 
 Time Collector::dueTime(const Tree& tree, Epoch epoch, double share) const {
-    return cargo_->wave.sendTime(epoch, tree.route() ? tree.route()->depth : cargo_->wave.treeDepth(), share);
+    return cargo_->wave.sendTime(epoch, tree.dataDepth().value_or(cargo_->wave.treeDepth()), share);
 }
 
 Collector::Batch& Collector::batchFor(Port& port, const Tree& tree, Epoch epoch, bool own) {
@@ -34,7 +34,7 @@ Collector::Batch& Collector::batchFor(Port& port, const Tree& tree, Epoch epoch,
     if (!isNew)
         return batch;
     const Wave& wave = cargo_->wave;
-    const std::uint32_t depth = std::min(tree.route() ? tree.route()->depth : wave.treeDepth(), wave.treeDepth());
+    const std::uint32_t depth = std::min(tree.dataDepth().value_or(wave.treeDepth()), wave.treeDepth());
     if (place != batches_.begin() && wave.carrier(std::prev(place)->first) == wave.carrier(epoch)) {
         batch.due = std::prev(place)->second.due;
         return batch;
@@ -69,8 +69,8 @@ Collector::Batch& Collector::denseBatchFor(Port& port, const Tree& tree, Epoch e
 }
 
 Introduction Collector::introduction(const Port& port, const Tree& tree) {
-    introducedWith_ = tree.parent();
-    Introduction made{port.self(), nodeOf(port.constants()), tree.parent() == noNode ? port.self() : tree.parent()};
+    introducedWith_ = tree.nextHop();
+    Introduction made{port.self(), nodeOf(port.constants()), tree.parent() == noNode ? port.self() : tree.nextHop()};
     for (const Neighbour& each : tree.neighbours().entries()) {
         if (cargo_->introducing == Introducing::Neighbours && each.failures == 0 &&
             each.linkCost < NeighbourTable::hopCost * 3 / 2)

@@ -127,7 +127,7 @@ private:
     void receiveDense(Port& port, Tree& tree, const Envelope& envelope, ByteView message);
     Introduction introduction(const Port& port, const Tree& tree);
     bool isUnknown(const Tree& tree) const {
-        return cargo_->introducing != Introducing::Nothing && tree.parent() != introducedWith_ &&
+        return cargo_->introducing != Introducing::Nothing && tree.nextHop() != introducedWith_ &&
                tree.parent() != noNode;
     }
     Time dueTime(const Tree& tree, Epoch epoch, double share) const;

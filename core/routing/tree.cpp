@@ -51,6 +51,14 @@ void Tree::setFirstDepth(std::uint32_t depth) {
     depthLimit_ = std::min(depthLimit_, 2 * depth + 32);
 }
 
+/// One that is as good as the parent takes its place, so that the data also does for heartbeats.
+void Tree::setDetour(Port& port, const Detour& detour) {
+    detour_ = detour;
+    if (const Neighbour* through = openDetour(); through && through->node != parent_ && isAsGoodAsParent(*through))
+        port.report(
+            event::ParentChanged{port.self(), std::exchange(parent_, through->node), through->node, route_->depth});
+}
+
 bool Tree::isSilent(const Port& port) const {
     return port.epoch() - lastSpoke_ >= port.config().tree.heartbeat;
 }
@@ -241,7 +249,7 @@ void Tree::onReturned(Port& port, const Returned& message) {
     if (message.cause == DropCause::NoAck && message.envelope.to == parent_) {
         neighbours_.fail(parent_);
         reconsider(port);
-    } else if (message.cause == DropCause::NoAck && congestion_.isOn()) {
+    } else if (message.cause == DropCause::NoAck && (congestion_.isOn() || message.envelope.to == detour_.through)) {
         neighbours_.fail(message.envelope.to);
     }
     if (message.envelope.kind == MessageKind::Report && inSetUp(port))

@@ -30,6 +30,14 @@ private:
     Duration extra_;
 };
 
+/// A neighbour that the sink would rather have one query's data go through.
+struct Detour {
+    NodeIndex through = noNode;
+    /// The node's depth by that way, which sets its slot.
+    std::uint32_t depth = 0;
+    std::uint8_t query = 0;
+};
+
 /// One node's part in a routing tree that is built by beacons and heals itself.
 ///
 /// A node takes a new parent only among neighbours that cannot be its descendants. With none left it tells its children
@@ -54,11 +62,24 @@ public:
     /// Sets the depth limit from the depth of the first tree.
     void setFirstDepth(std::uint32_t depth);
 
+    /// It is followed while that neighbour's route is no dearer than this node's. Detours alone must form no loop.
+    void setDetour(Port& port, const Detour& detour);
+    /// Where the latest query's data goes.
+    NodeIndex nextHop() const { return openDetour() ? detour_.through : parent_; }
+    /// How many hops it takes from here.
+    std::optional<std::uint32_t> dataDepth() const {
+        return openDetour() ? detour_.depth : route_ ? std::optional(route_->depth) : std::nullopt;
+    }
+
     /// False without a parent, or if the radio's queue is full.
     bool sendUp(Port& port, MessageKind kind, Traffic traffic, ByteView payload, std::uint8_t query = 0) {
         const bool persistent = port.config().tree.repair || traffic == Traffic::Setup;
         if (congestion_.isOn() && traffic == Traffic::Data && parent_ != noNode)
             return sendAround(port, {parent_, kind, traffic, check(route_->depth), false, persistent, query}, payload);
+        if (const Neighbour* through = openDetour();
+            through && through->node != parent_ && traffic == Traffic::Data && query == detour_.query)
+            return port.send({through->node, kind, traffic, check(through->through().depth), false, persistent, query},
+                             payload);
         if (parent_ == noNode ||
             !port.send({parent_, kind, traffic, check(route_->depth), isOverheard(port, kind), persistent, query},
                        payload))
@@ -92,6 +113,11 @@ private:
         return kind == MessageKind::Beacon || (kind == MessageKind::Report && port.config().shape != TreeShape::Plain);
     }
 
+    const Neighbour* openDetour() const {
+        const Neighbour* through = detour_.through == noNode || !route_ ? nullptr : neighbours_.find(detour_.through);
+        return through && through->usable && through->route.cost <= route_->cost ? through : nullptr;
+    }
+
     void correctChildren(Port& port);
     /// To the parent or another neighbour at its depth, unless all of those are congested.
     bool sendAround(Port& port, Envelope envelope, ByteView payload);
@@ -114,6 +140,7 @@ private:
     std::optional<Epoch> lastChildHeard_;
 
     NeighbourTable neighbours_;
+    Detour detour_;
     std::uint32_t depthLimit_ = 0;
     std::uint32_t deepest_ = 0;
     std::uint32_t descendants_ = 0;

@@ -45,6 +45,8 @@ void planStage(Stage& stage, const Scenario& scenario, const MoteConfig& config,
         return fallBack(stage, *reason, scenario, config);
     stage.used = stage.asked;
     stage.network = std::get<NetworkPlan>(std::move(offer));
+    if (stage.used->refine && deployment)
+        stage.used->refine(stage.network, config, *deployment);
     if (memory)
         stage.network.query->setSpareMemory(
             static_cast<std::size_t>(std::max(*memory - static_cast<double>(stage.network.tableBytes), 0.0)));

@@ -23,6 +23,8 @@ struct Strategy {
     std::shared_ptr<NodeQuery> (*blankQuery)();
     /// Used in place of `plan` where the network is known.
     const WholeNetworkCompiler* compiler = nullptr;
+    /// Improves on what `plan` gave, where the network is known.
+    void (*refine)(NetworkPlan&, const MoteConfig&, const Deployment&) = nullptr;
 };
 
 template <class Query>

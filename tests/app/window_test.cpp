@@ -320,7 +320,7 @@ private slots:
         user.focus(&user.canvas);
         user.press(Qt::Key_End, Qt::ControlModifier);
         user.click(&user.canvas, user.node(0));
-        QCONTAINS(user.ui.inspector->toPlainText(), "band (in use)");
+        QCONTAINS(user.ui.inspector->toPlainText(), "points (in use)");
     }
 
     void scrubsComparesAndPresents() {

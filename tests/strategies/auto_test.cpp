@@ -80,6 +80,7 @@ private slots:
                          qPrintable(name + "late"));
                 QVERIFY2(outcome.summary.totals.dropped.total() == 0, qPrintable(name + "dropped"));
                 QVERIFY2(lowerBound(*setup) <= outcome.frames(Traffic::Data), qPrintable(name + "below the bound"));
+                used["trunk"] += !wanted.empty() && qt(explainPlan(*setup)).contains("trunk") ? 1 : 0;
                 for (const std::string_view plan : adaptive::planNames)
                     used[std::string(plan)] +=
                         !wanted.empty() && outcome.summary.count(fmt::format("auto.{}_epochs", plan)) > 0 ? 1 : 0;
@@ -141,6 +142,35 @@ private slots:
         }
         QCONTAINS(qt(explainPlan(*example("auto", {selfJoin + "p.id IN (25, 61) AND q.id = p.id + 1"}))),
                   "IN (26, 62)");
+    }
+
+    void fewSourcesShareATrunk() {
+        for (const std::string head : {"query.text=SELECT id, ts, a", "query.text=SELECT ts, AVG(a)"}) {
+            for (const char* nodes : {"id IN (7, 45, 60, 23)", "id BETWEEN 40 AND 47", "x > 40 AND y > 30"}) {
+                const std::string query = head + " FROM sensors WHERE " + nodes;
+                Outcome ours(example("auto", {query}));
+                Outcome compiled(example("auto", {query, "query.strategy=snee"}));
+                QCONTAINS(qt(explainPlan(*ours.summary.setup)), "share a trunk");
+                QSAME_ROWS(ours.rows(), compiled.rows());
+                QVERIFY2(ours.frames(Traffic::Data) <= compiled.frames(Traffic::Data), query.c_str());
+                QVERIFY(ours.summary.mostDelayEpochs < 1);
+            }
+        }
+    }
+
+    void aTrunkThatBreaksCostsNoRow() {
+        const std::string query = "query.text=SELECT id, ts, a FROM sensors WHERE id IN (7, 45, 60, 23, 47, 57)";
+        const std::uint64_t whole = runExample({query, "epochs=100"}).totals.frames[Traffic::Data];
+        int felt = 0;
+        for (int node = 1; node < 64; ++node) {
+            const Summary summary =
+                runExample({query, "epochs=100",
+                            fmt::format("events=[{{epoch=30, fail=[{0}]}}, {{epoch=60, recover=[{0}]}}]", node)});
+            QCOMPARE(summary.progress.completeness(), 1.0);
+            QVERIFY(summary.totals.frames[Traffic::Data] < 2 * whole);
+            felt += summary.totals.frames[Traffic::Data] != whole ? 1 : 0;
+        }
+        QVERIFY(felt > 12);
     }
 
     void theObjectiveSparesTheBusiestNode() {

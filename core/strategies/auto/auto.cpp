@@ -2,6 +2,7 @@
 
 #include "query/join_key.h"
 #include "strategies/auto/sink_task.h"
+#include "strategies/auto/trunk.h"
 #include "strategies/shipping/shipping.h"
 
 #include <fmt/format.h>
@@ -150,7 +151,7 @@ std::variant<NetworkPlan, std::string> planAuto(const Scenario& scenario, const 
 } // namespace
 
 Strategy autoStrategy() {
-    return {"auto", "The cheapest exact plan, chosen as the query runs", planAuto, blank<Query>};
+    return {"auto", "The cheapest exact plan, chosen as the query runs", planAuto, blank<Query>, nullptr, addTrunk};
 }
 
 } // namespace motelens

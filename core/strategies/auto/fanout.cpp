@@ -8,6 +8,13 @@ bool Fanout::joinsAt(NodeIndex node) const {
     return std::ranges::any_of(stops, [node](const Stop& stop) { return stop.joins && stop.node == node; });
 }
 
+std::uint32_t Fanout::depthOf(std::size_t place) const {
+    std::uint32_t depth = 0;
+    for (; place > 0; place = stops[place].before)
+        ++depth;
+    return depth;
+}
+
 std::vector<bool> Fanout::senders() const {
     std::vector<bool> sends(stops.size());
     for (const Stop& stop : std::span(stops).subspan(1))

@@ -7,7 +7,7 @@
 
 namespace motelens::adaptive {
 
-/// The ways from a source to its join points. Ways that share a stop share the frames that reach it.
+/// Ways from one node, such as a source to its join points. Ways that share a stop share the frames that reach it.
 struct Fanout {
     struct Stop {
         NodeIndex node{};
@@ -24,6 +24,7 @@ struct Fanout {
     NodeIndex source() const { return stops.front().node; }
     std::size_t hops() const { return stops.size() - 1; }
     bool joinsAt(NodeIndex node) const;
+    std::uint32_t depthOf(std::size_t place) const;
     /// For each stop, whether it passes readings on.
     std::vector<bool> senders() const;
 

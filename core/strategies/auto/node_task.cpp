@@ -17,6 +17,14 @@ class NodeTask final : public Task {
 public:
     explicit NodeTask(const Query& query) : query_(&query) {}
 
+    void onStart(Port& port, TreeProgram& program) override {
+        const std::optional<Fanout>& trunk = query_->trunk;
+        for (std::size_t place = 1; trunk && place < trunk->stops.size(); ++place) {
+            if (const Fanout::Stop& stop = trunk->stops[place]; stop.node == port.self())
+                program.tree().setDetour(port, {trunk->stops[stop.before].node, trunk->depthOf(place), query_->number});
+        }
+    }
+
     void onEpoch(Port& port, TreeProgram& program) override {
         if (window_.size() > 0)
             window_.expire(joining(port, program));

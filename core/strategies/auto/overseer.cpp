@@ -28,7 +28,7 @@ void Overseer::hear(const Introduction& word) {
     if (word.fault && word.fault != word.node)
         points_.avoid(*word.fault);
     if (word.fault && !members_.empty()) {
-        isBroken_ = true;
+        breaks_ += std::exchange(isBroken_, true) ? 0 : 1;
         // A node names itself when a frame has passed it by.
         isWary_ |= word.fault == word.node;
     }
@@ -57,7 +57,7 @@ double Overseer::breakRate(Epochs age) const {
 }
 
 void Overseer::end() {
-    breaks_ += std::exchange(isBroken_, false) ? 1 : 0;
+    isBroken_ = false;
     members_.clear();
     unseen_.reset();
 }

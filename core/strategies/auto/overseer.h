@@ -22,7 +22,7 @@ public:
     Placement place(const Sample& sample, CostModel& model) const;
     /// How long before they take effect the orders for these members should go out.
     Epochs noticeFor(std::span<const Member> members, const MoteConfig& config) const;
-    /// How often a placement has broken in an epoch. The first break is taken for bad luck.
+    /// How often a fault has broken a placement, for an epoch. The first is taken for bad luck.
     double breakRate(Epochs age) const;
 
     void begin(std::vector<Member> members) { members_ = std::move(members); }

@@ -64,7 +64,15 @@ std::vector<std::pair<std::string, std::string>> Query::remarksOn(const NamedCou
 }
 
 void Query::writeOwn(ByteWriter& out, const Schema& schema) const {
-    out.byte((joinsInPlace ? 1 : 0) | (match ? 2 : 0));
+    const unsigned addressBits = trunk ? bitsFor(raw(std::ranges::max(trunk->stops, {}, &Fanout::Stop::node).node)) : 0;
+    out.byte(static_cast<std::uint8_t>((joinsInPlace ? 1 : 0) | (match ? 2 : 0) | addressBits << 2));
+    if (trunk) {
+        Bytes bytes;
+        BitWriter bits(bytes);
+        trunk->write(bits, std::size_t{1} << addressBits);
+        bits.finish();
+        out.append(bytes);
+    }
     if (match)
         writeExpr(out, *match, schema);
     if (!match && !twoWay)
@@ -81,6 +89,10 @@ void Query::writeOwn(ByteWriter& out, const Schema& schema) const {
 void Query::readOwn(ByteReader& in, const Schema& schema) {
     const std::uint8_t flags = in.byte();
     joinsInPlace = (flags & 1) != 0;
+    if (const std::uint64_t addressBits = BitReader::atMost(flags >> 2, 32); addressBits > 0) {
+        BitReader bits(in);
+        trunk = Fanout::read(bits, std::size_t{1} << addressBits);
+    }
     if ((flags & 2) != 0)
         match = readExpr(in, schema);
     if (!match && !twoWay)

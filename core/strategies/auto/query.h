@@ -18,6 +18,8 @@ struct Query final : NodeQuery {
     std::optional<Expr> match;
     /// Whether a reading can join only its own node's, so that each node joins its own and needs no orders.
     bool joinsInPlace = false;
+    /// From the sink to a few sources: the ways that their data is to come by.
+    std::optional<Fanout> trunk;
 
     PerSide<Point> pointsOf(RowView reading, Sides sides) const;
     /// The sides whose tests on static attributes the reading passes, so that its node's later ones may pass them

@@ -63,6 +63,8 @@ struct NodeQuery : Cargo {
     Epoch until;
     /// Whether a dense message may take several frames, which then share its header.
     bool spansFrames = false;
+    /// For a wave that needs more slots than the tree is deep.
+    std::uint32_t leastDepth = 0;
 
     Sides sidesOf(RowView reading) const;
     /// Reads one of this query's tuples into a row as wide as the schema, and says which selections it passed.

@@ -42,6 +42,7 @@ bool TreeProgram::startDueQuery(Port& port) {
     task_ = query_->makeTask(port.config());
     tree_.setFirstDepth(query_->wave.treeDepth());
     collector_.load(port, tree_, query_);
+    tree_.setDetour(port, {});
     task_->onStart(port, *this);
     return true;
 }
