@@ -6,6 +6,8 @@
 #include "support/support.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <numeric>
 
 namespace motelens::bench {
 
@@ -63,6 +65,14 @@ struct Drawer {
         const std::string columns = pick({"a", "c", "b, c", "temperature", "a, b, c, temperature"});
         return fmt::format("SELECT id, ts, {} FROM sensors WHERE a < {}", columns, pick({"1", "5", "20", "50", "100"}));
     }
+    std::string fewNodes() {
+        const std::string columns = pick({"id, ts, a", "id, ts, a, c, temperature", "ts, AVG(a)"});
+        std::vector<int> ids(static_cast<std::size_t>(between(2, 9)));
+        std::iota(ids.begin(), ids.end(), between(1, nodes - 9));
+        if (random.chance(0.5))
+            std::ranges::generate(ids, [this] { return between(1, nodes - 1); });
+        return fmt::format("SELECT {} FROM sensors WHERE id IN ({})", columns, fmt::join(ids, ", "));
+    }
     std::string aggregate() {
         const std::string calls = pick({"AVG(a)", "MIN(c), MAX(c)", "COUNT(*), AVG(temperature)", "SUM(b), MAX(a)"});
         const std::string key = pick({"", "id % 4", "floor(x / 20)", "floor(a / 25)"});
@@ -95,7 +105,8 @@ void drawnAt(int deadline, double target, std::int64_t seed) {
                                      {"A few pairs", &Drawer::pairs},
                                      {"Own change", &Drawer::ownChange},
                                      {"Selection", &Drawer::selection},
-                                     {"Aggregate", &Drawer::aggregate}}) {
+                                     {"Aggregate", &Drawer::aggregate},
+                                     {"A few nodes", &Drawer::fewNodes}}) {
         Tally kind;
         for (int index = 0; index < queriesOfAKind; ++index) {
             const int side = drawer.between(6, 10);

@@ -9,6 +9,7 @@ namespace motelens::adaptive {
 
 namespace {
 
+constexpr Sketch::Layer trunkLayer{"trunk", 1};
 /// On a mote, for a box and its epochs.
 constexpr std::size_t callBytes = 12;
 
@@ -18,11 +19,8 @@ public:
     explicit NodeTask(const Query& query) : query_(&query) {}
 
     void onStart(Port& port, TreeProgram& program) override {
-        const std::optional<Fanout>& trunk = query_->trunk;
-        for (std::size_t place = 1; trunk && place < trunk->stops.size(); ++place) {
-            if (const Fanout::Stop& stop = trunk->stops[place]; stop.node == port.self())
-                program.tree().setDetour(port, {trunk->stops[stop.before].node, trunk->depthOf(place), query_->number});
-        }
+        if (const std::optional<Detour> detour = query_->detourOf(port.self()))
+            program.tree().setDetour(port, *detour);
     }
 
     void onEpoch(Port& port, TreeProgram& program) override {
@@ -131,7 +129,9 @@ public:
             tables.push_back(window_.describe());
     }
 
-    void draw(Sketch& sketch, NodeIndex) const override {
+    void draw(Sketch& sketch, NodeIndex self) const override {
+        if (const std::optional<Detour> detour = query_->detourOf(self))
+            sketch.shapes.push_back({&trunkLayer, Sketch::Style::Path, {self, detour->through}});
         if (!spells_.empty() && spells_.back().isMember && !spells_.back().isOver)
             carrier_->draw(sketch);
     }

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <set>
 
 namespace motelens::adaptive {
 
@@ -127,11 +128,14 @@ Orders Orders::decode(ByteView bytes, const PerSide<Dimensions>& dimensions, con
 }
 
 std::string describe(const Member& member, const PerNode<NodeId>& ids) {
-    std::vector<std::string> points;
+    std::set<NodeId> sorted;
     for (const Fanout::Stop& stop : member.fanout.stops) {
         if (stop.joins)
-            points.push_back(std::to_string(raw(ids[stop.node])));
+            sorted.insert(ids[stop.node]);
     }
+    std::vector<std::string> points;
+    for (const NodeId id : sorted)
+        points.push_back(std::to_string(raw(id)));
     return fmt::format("join at node{} {}{}", points.size() > 1 ? "s" : "", listed(points, "and"),
                        member.broadcasts ? ", by broadcast" : "");
 }

@@ -30,6 +30,14 @@ Sides Query::sidesOpenTo(RowView reading, const Schema& schema) const {
     return open;
 }
 
+std::optional<Detour> Query::detourOf(NodeIndex node) const {
+    for (std::size_t place = 1; trunk && place < trunk->stops.size(); ++place) {
+        if (const Fanout::Stop& stop = trunk->stops[place]; stop.node == node)
+            return Detour{trunk->stops[stop.before].node, trunk->depthOf(place), number};
+    }
+    return std::nullopt;
+}
+
 std::string Query::describeBulletin(ByteView bulletin, const MoteConfig& config) const {
     return describe(Orders::decode(bulletin, dimensions, config), dimensions, config.schema);
 }

@@ -25,6 +25,8 @@ struct Query final : NodeQuery {
     /// The sides whose tests on static attributes the reading passes, so that its node's later ones may pass them
     /// whole. A side is left out if the sink is not sent all that those tests read.
     Sides sidesOpenTo(RowView reading, const Schema& schema) const;
+    /// Nothing for a node that is not on the trunk.
+    std::optional<Detour> detourOf(NodeIndex node) const;
     /// How long a node keeps a quiet reading.
     Epochs tableLength(const MoteConfig& config) const { return window.reach() + roundTrip(config, wave.lag()); }
     /// The longest that a node which broadcasts may be silent, so that what a neighbour missed is still in the tables
