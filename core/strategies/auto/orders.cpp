@@ -134,6 +134,7 @@ std::string describe(const Member& member, const PerNode<NodeId>& ids) {
             sorted.insert(ids[stop.node]);
     }
     std::vector<std::string> points;
+    points.reserve(sorted.size());
     for (const NodeId id : sorted)
         points.push_back(std::to_string(raw(id)));
     return fmt::format("join at node{} {}{}", points.size() > 1 ? "s" : "", listed(points, "and"),

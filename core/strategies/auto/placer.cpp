@@ -56,8 +56,12 @@ public:
         for (const auto& [point, way] : senders_.begin()->second.ways) {
             const std::optional<std::uint32_t> depth = model_.depthOf(point);
             double frames = depth ? upwards * *depth : infinite;
-            for (const auto& [id, sender] : senders_)
-                frames += sender.ways.contains(point) ? sender.frames.back() * sender.ways.at(point).first : infinite;
+            for (const auto& [id, sender] : senders_) {
+                if (const auto own = sender.ways.find(point); own != sender.ways.end())
+                    frames += sender.frames.back() * own->second.first;
+                else
+                    frames = infinite;
+            }
             best = std::min(best, {frames, point});
         }
         if (std::isinf(best.first))

@@ -87,6 +87,7 @@ public:
         PerNode<std::optional<std::size_t>> places(graph_.size());
         places[graph_.sink()] = 0;
         std::vector<const Source*> waiting;
+        waiting.reserve(sources_.size());
         for (const Source& source : sources_)
             waiting.push_back(&source);
         while (!waiting.empty()) {
@@ -96,12 +97,14 @@ public:
                     tolls[node] += pull * source->hops[node] / static_cast<double>(waiting.size());
             }
             const snee::RadioGraph::Paths paths = graph_.pathsToSink([&](NodeIndex child, NodeIndex parent) {
-                if (const auto place = places[child])
-                    return trunk.stops[trunk.stops[*place].before].node == parent ? alongTrunk
-                                                                                  : snee::RadioGraph::barred;
+                const std::optional<std::size_t> place = places[child];
+                if (place && trunk.stops[trunk.stops[*place].before].node == parent)
+                    return alongTrunk;
                 const bool isOpen = depths_[parent] + (sideways ? 0 : 1) <= depths_[child] &&
                                     std::pair(depths_[parent], parent) <= lastKept_[child];
-                return isOpen ? 1 + tolls[child] : snee::RadioGraph::barred;
+                if (place || !isOpen)
+                    return snee::RadioGraph::barred;
+                return 1 + tolls[child];
             });
             const Source* next = std::ranges::min(waiting, {}, [&](const Source* source) {
                 return nearestFirst ? paths.lengths[source->node] : -paths.lengths[source->node];
@@ -174,8 +177,8 @@ void addTrunk(NetworkPlan& network, const MoteConfig& config, const Deployment& 
     best.write(out, config.nodeCount);
     // About half of the nodes pass the query on.
     const double price = static_cast<double>(out.size() * config.nodeCount) / static_cast<double>(16 * config.payload);
-    const auto waves =
-        static_cast<double>((deployment.lastEpoch().next() - deployment.firstEpoch()).count() / query.hold.count());
+    const Epochs length = deployment.lastEpoch().next() - deployment.firstEpoch();
+    const double waves = static_cast<double>(length.count()) / static_cast<double>(query.hold.count());
     if (assumedSaving * std::min(framesOf(best), static_cast<double>(best.hops())) * waves <= 2 * price)
         return;
     query.trunk = best;
