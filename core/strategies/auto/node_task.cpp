@@ -114,6 +114,9 @@ public:
                 table.rows.push_back({std::move(what), fmt::format("{} to {}", from.number(), to.number())});
         };
         for (const Spell& spell : spells_) {
+            // The carrier knows only the latest placement.
+            if (spell.to < now)
+                continue;
             add(spell.isMember ? adaptive::describe(carrier_->own().value(), ids)
                                : adaptive::describe(spell.silence, query_->dimensions, config.schema),
                 spell.from, spell.to);

@@ -138,7 +138,7 @@ std::string describe(const Member& member, const PerNode<NodeId>& ids) {
     for (const NodeId id : sorted)
         points.push_back(std::to_string(raw(id)));
     return fmt::format("join at node{} {}{}", points.size() > 1 ? "s" : "", listed(points, "and"),
-                       member.broadcasts ? ", by broadcast" : "");
+                       member.broadcasts && member.fanout.hops() > 0 ? ", by broadcast" : "");
 }
 
 std::string describe(const Silence& silence, const PerSide<Dimensions>& dimensions, const Schema& schema) {

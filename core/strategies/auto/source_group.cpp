@@ -1,4 +1,5 @@
 #include "strategies/auto/source_group.h"
+
 #include "strategies/auto/spread.h"
 
 #include <numeric>
