@@ -29,7 +29,23 @@ enum class SlotTiming { Radio, Snee };
 enum class OverlayMode { Paper, Joint, Replan };
 enum class Objective { Frames, Busiest, Lifetime };
 enum class PlanKind { Collect, Filter, Band, Points };
-enum class Idea { Nothing, Hold, Dense, Tighten, Filter, Band, Points, Multicast, Broadcast, Loosen, InPlace, Shape };
+enum class Idea {
+    Nothing,
+    Hold,
+    Dense,
+    Tighten,
+    Filter,
+    Band,
+    Points,
+    Multicast,
+    Broadcast,
+    Loosen,
+    Aim,
+    InPlace,
+    Shape,
+    Trunk,
+    Lean
+};
 
 using Numbers = std::vector<double>;
 using Names = std::vector<std::string>;

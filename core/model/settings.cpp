@@ -130,17 +130,18 @@ void addQuery(Settings& all) {
                 field(&Q::deadline,
                       {"deadline", "Time for which a strategy may hold data back on purpose", "epochs", 0, 10'000})});
     using A = AutoSettings;
-    addSection(all, "auto", &Scenario::planner,
-               {field(&A::objective,
-                      choice("objective",
-                             "What auto keeps low: all frames, the busiest node's, or the fastest drain on a battery",
-                             {"frames", "busiest", "lifetime"})),
-                field(&A::plan, choice("plan", "The kind of plan to use whatever it costs",
-                                       {"collect", "filter", "band", "points"}, "the cheapest")),
-                field(&A::without, choice("without", "An idea to leave out, to see what it is worth",
-                                          {"nothing", "hold", "dense", "tighten", "filter", "band", "points",
-                                           "multicast", "broadcast", "loosen", "in_place", "shape"})),
-                field(&A::lend, {"lend", "Give the papers' strategies auto's batching and dense coding"})});
+    addSection(
+        all, "auto", &Scenario::planner,
+        {field(&A::objective,
+               choice("objective",
+                      "What auto keeps low: all frames, the busiest node's, or the fastest drain on a battery",
+                      {"frames", "busiest", "lifetime"})),
+         field(&A::plan, choice("plan", "The kind of plan to use whatever it costs",
+                                {"collect", "filter", "band", "points"}, "the cheapest")),
+         field(&A::without, choice("without", "An idea to leave out, to see what it is worth",
+                                   {"nothing", "hold", "dense", "tighten", "filter", "band", "points", "multicast",
+                                    "broadcast", "loosen", "aim", "in_place", "shape", "trunk", "lean"})),
+         field(&A::lend, {"lend", "Give the papers' strategies auto's batching and dense coding"})});
     using T = TpsjSettings;
     addSection(all, "tpsj", &Scenario::tpsj,
                {field(&T::rules, choice("rules", "Rule A alone; rules A to C; or those with the union improvement",

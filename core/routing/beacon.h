@@ -22,6 +22,8 @@ struct Beacon {
     NodeIndex parent = noNode;
     /// How many of the sink's bulletins it has.
     std::uint64_t version = 0;
+    /// The first bulletin, where that spreads with the tree.
+    ByteView bulletin;
 
     Bytes encode() const {
         Bytes bytes;
@@ -31,6 +33,7 @@ struct Beacon {
             out.count(route->depth);
             out.count(route->cost);
             out.count(raw(parent) + 1U);
+            out.append(bulletin);
         }
         return bytes;
     }
@@ -41,6 +44,7 @@ struct Beacon {
         if (!in.done()) {
             beacon.route = Route{static_cast<std::uint32_t>(in.count()), in.count()};
             beacon.parent = NodeIndex{static_cast<std::uint32_t>(in.count() - 1)};
+            beacon.bulletin = in.rest();
         }
         return beacon;
     }

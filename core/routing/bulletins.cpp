@@ -53,6 +53,11 @@ void Bulletins::onBulletin(Port& port, Tree& tree, ByteView message, const Apply
     port.setTimer(Timer::Relay, port.now() + scaled(port.config().hop, (frames + 1) * 6 * port.random().unit()));
 }
 
+void Bulletins::adopt(Tree& tree, ByteView body, const Apply& apply) {
+    if (version_ == 0)
+        take(tree, ++relayed_, body, apply);
+}
+
 void Bulletins::forEachMissed(ByteView message, const std::function<void(std::uint64_t, ByteView)>& visit) {
     ByteReader in(message);
     for (const std::uint64_t latest = in.count(); !in.done();) {

@@ -17,6 +17,8 @@ public:
 
     std::uint64_t version() const { return version_; }
     std::size_t memory() const { return memory_; }
+    /// The first query. Empty until it has that.
+    Bytes first() const { return log_.empty() ? Bytes() : log_.front().body; }
     /// How many had expired before it could catch up with them.
     std::uint64_t neverHeard() const { return version_ - heard_; }
 
@@ -26,6 +28,8 @@ public:
     void publish(Port& port, Tree& tree, ByteView body, const Apply& apply);
     void onBulletin(Port& port, Tree& tree, ByteView message, const Apply& apply);
     void onCatchUp(Port& port, Tree& tree, ByteView message, const Apply& apply);
+    /// The first bulletin has come on a beacon. The node's own beacon passes it on.
+    void adopt(Tree& tree, ByteView body, const Apply& apply);
     void onBeacon(Port& port, const Incoming& message, const Beacon& beacon);
     void onTimer(Port& port, Tree& tree, Timer timer);
     void onEpoch(Port& port, Tree& tree);

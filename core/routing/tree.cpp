@@ -144,8 +144,8 @@ bool Tree::sendAround(Port& port, Envelope envelope, ByteView payload) {
     return true;
 }
 
-void Tree::sendBeacon(Port& port, bool toAll) {
-    const Bytes beacon = Beacon{route_, parent_, version_}.encode();
+void Tree::sendBeacon(Port& port, bool toAll, ByteView bulletin) {
+    const Bytes beacon = Beacon{route_, parent_, version_, bulletin}.encode();
     if (parent_ != noNode && !toAll) {
         sendUp(port, MessageKind::Beacon, upkeep(port), beacon);
         return;
@@ -159,20 +159,28 @@ void Tree::sendBeacon(Port& port, bool toAll) {
                        true);
 }
 
-void Tree::sendReport(Port& port) {
+void Tree::sendReport(Port& port, ByteView rider) {
     Bytes report;
     ByteWriter out(report);
     out.count(deepest());
     if (port.config().shape != TreeShape::Plain && !reported_) {
         out.count(descendants_ + 1);
         out.count(relays());
+        out.append(rider);
     }
     reported_ = sendUp(port, MessageKind::Report, Traffic::Setup, report);
 }
 
+void Tree::reportLate(Port& port, std::uint32_t levels) {
+    if (!route_ || isSink_)
+        return;
+    reportAt_ = port.now() + (levels - std::min(route_->depth, levels)) * SetUpTimetable(port.config()).step();
+    port.setTimer(Timer::Report, reportAt_);
+}
+
 /// In a shaped tree a node picks among its best parents as it reports, by the reports that it has overheard. Those with
 /// the least choice go first.
-void Tree::onReportDue(Port& port) {
+void Tree::onReportDue(Port& port, const Rider& rider) {
     reportAt_ = never;
     const TreeShape shape = port.config().shape;
     if (shape == TreeShape::Plain || !route_)
@@ -191,17 +199,17 @@ void Tree::onReportDue(Port& port) {
     });
     if (best != choices.end() && best->node != parent_)
         port.report(event::ParentChanged{port.self(), std::exchange(parent_, best->node), best->node, route_->depth});
-    sendReport(port);
+    sendReport(port, rider());
 }
 
-void Tree::onTimer(Port& port, Timer timer) {
+void Tree::onTimer(Port& port, Timer timer, const Rider& rider) {
     if (timer == Timer::Heartbeat && isSilent(port)) {
         sendBeacon(port, false);
     } else if (timer == Timer::Report && port.now() >= reportAt_) {
-        onReportDue(port);
+        onReportDue(port, rider);
     } else if (timer == Timer::Beacon && port.now() >= beaconAt_) {
         beaconAt_ = never;
-        sendBeacon(port, std::exchange(beaconToAll_, false));
+        sendBeacon(port, std::exchange(beaconToAll_, false), isGrowing(port) ? rider() : Bytes());
         if (beaconRepeats_ > 0) {
             --beaconRepeats_;
             const Duration share = SetUpTimetable(port.config()).step() / setUpBeacons;
@@ -223,23 +231,26 @@ void Tree::onBeacon(Port& port, const Incoming& message, const Beacon& beacon) {
         reconsider(port);
 }
 
-void Tree::onReport(Port& port, const Incoming& message) {
+ByteView Tree::onReport(Port& port, const Incoming& message) {
     ByteReader in(message.payload);
     const auto next = [&] {
         return static_cast<std::uint32_t>(std::min<std::uint64_t>(in.count(), port.config().nodeCount));
     };
     const std::uint32_t depth = next();
     const std::uint32_t nodes = in.done() ? 0 : next();
-    if (message.envelope.to != port.self())
-        return neighbours_.addFollowers(message.envelope.to, nodes);
+    if (message.envelope.to != port.self()) {
+        neighbours_.addFollowers(message.envelope.to, nodes);
+        return {};
+    }
     onChildFrame(port, message);
     descendants_ += nodes;
     relaysBelow_ += in.done() ? 0 : next();
-    if (depth <= deepest())
-        return;
-    deepest_ = depth;
-    if (reported_)
-        sendReport(port);
+    if (depth > deepest()) {
+        deepest_ = depth;
+        if (reported_)
+            sendReport(port);
+    }
+    return in.rest();
 }
 
 void Tree::onReturned(Port& port, const Returned& message) {

@@ -3,6 +3,7 @@
 #include "net/port.h"
 #include "routing/congestion.h"
 #include "routing/neighbours.h"
+#include <functional>
 
 namespace motelens {
 
@@ -45,6 +46,9 @@ struct Detour {
 /// keeps getting dearer gives it up. The check on upward frames, and repeats of each change, keep that count going.
 class Tree {
 public:
+    /// Gives the bytes that go at the end of one of set-up's beacons, or of the node's first report.
+    using Rider = std::function<Bytes()>;
+
     explicit Tree(bool isSink) : isSink_(isSink) {}
 
     bool isSink() const { return isSink_; }
@@ -88,9 +92,10 @@ public:
         return true;
     }
 
+    void noteChild(const Port& port) { lastChildHeard_ = port.epoch(); }
     /// To be called for every frame that a child sends up.
     void onChildFrame(Port& port, const Incoming& message) {
-        lastChildHeard_ = port.epoch();
+        noteChild(port);
         if (!route_ || message.envelope.check != check(route_->depth + 1))
             correctChildren(port);
     }
@@ -99,12 +104,16 @@ public:
     void announce(Port& port);
     /// Broadcasts a beacon soon, for all who route through this node.
     void advertise(Port& port);
+    /// Makes the report that it left out of set-up, a step after the level below. The sink has all after `levels`
+    /// steps.
+    void reportLate(Port& port, std::uint32_t levels);
 
     void onBoot(Port& port);
     void onEpoch(Port& port);
-    void onTimer(Port& port, Timer timer);
+    void onTimer(Port& port, Timer timer, const Rider& rider);
     void onBeacon(Port& port, const Incoming& message, const Beacon& beacon);
-    void onReport(Port& port, const Incoming& message);
+    /// Returns what rode on it, if it is a child's.
+    ByteView onReport(Port& port, const Incoming& message);
     void onReturned(Port& port, const Returned& message);
 
 private:
@@ -122,9 +131,9 @@ private:
     /// To the parent or another neighbour at its depth, unless all of those are congested.
     bool sendAround(Port& port, Envelope envelope, ByteView payload);
     void scheduleBeacon(Port& port, Time at, bool toAll);
-    void sendBeacon(Port& port, bool toAll);
-    void sendReport(Port& port);
-    void onReportDue(Port& port);
+    void sendBeacon(Port& port, bool toAll, ByteView bulletin = {});
+    void sendReport(Port& port, ByteView rider = {});
+    void onReportDue(Port& port, const Rider& rider);
     bool isAsGoodAsParent(const Neighbour& neighbour) const {
         return neighbour.usable && neighbour.through() == route_;
     }

@@ -5,12 +5,13 @@ namespace {
 
 /// Room in one slot for about as many senders as share a neighbourhood.
 constexpr int leastSlotHops = 24;
+constexpr int gatherHops = 4;
 
 } // namespace
 
 Wave::Wave(const MoteConfig& config, std::uint32_t treeDepth, bool slotted, bool leavesRoom, Holding holding)
     : calendar_(config.calendar), holding_(holding), treeDepth_(std::max(treeDepth, 1U)), slotted_(slotted),
-      gather_(4 * config.hop) {
+      gather_(gatherHops * config.hop) {
     const Duration period = calendar_.period;
     const bool wholeEpoch = config.contended && !leavesRoom;
     lead_ = wholeEpoch ? Duration() : period / 8;
@@ -26,6 +27,12 @@ Wave::Wave(const MoteConfig& config, std::uint32_t treeDepth, bool slotted, bool
     // A slow wave, and what follows it, uses up part of the deadline.
     if (config.contended)
         holding_.span = std::max(holding_.span - calendar_.covering(patience_ + length_), Epochs(1));
+}
+
+/// Data that has missed its slot waits at each level, and all that may take an eighth of an epoch.
+std::uint32_t Wave::mostLevels(const MoteConfig& config) {
+    return static_cast<std::uint32_t>(std::min<std::int64_t>(config.calendar.period / 8 / (gatherHops * config.hop),
+                                                             static_cast<std::int64_t>(config.nodeCount) - 1));
 }
 
 Epoch Wave::laterCarrier(Epoch epoch) const {

@@ -21,7 +21,11 @@ public:
     /// `leavesRoom` keeps the start and end of each epoch free for messages from the sink.
     Wave(const MoteConfig& config, std::uint32_t treeDepth, bool slotted, bool leavesRoom, Holding holding = {});
 
+    /// For a tree of unknown depth on the ideal radio: as many levels as an epoch has time for.
+    static std::uint32_t mostLevels(const MoteConfig& config);
+
     bool slotted() const { return slotted_; }
+
     std::uint32_t treeDepth() const { return treeDepth_; }
     /// Epochs from one wave to the next.
     Epochs span() const { return holding_.span; }

@@ -177,13 +177,18 @@ std::string cargoOf(const event::FrameSent& frame, Time time, const Setup& setup
     if (isStrategys(frame.envelope.kind))
         return part + setup.stages.at(frame.envelope.query)
                           .network.query->describeMessage(frame.envelope.kind, frame.message, setup.topology());
+    const Opening opening = setup.stages.front().network.query->opening;
     switch (frame.envelope.kind) {
     case MessageKind::Beacon:
+        if (!Beacon::decode(frame.message).bulletin.empty())
+            return part + "a beacon with the query";
         return part + (frame.envelope.to == everyone ? "a beacon" : "a heartbeat");
     case MessageKind::Report:
-        return part + "the depth of its subtree";
+        return part + (opening == Opening::TreeFirst ? "the depth of its subtree" : "its subtree's links");
     case MessageKind::Bulletin:
-        return part + (time < Time() ? "the query" : "the sink's latest query");
+        return part + (time >= Time()               ? "the sink's latest query"
+                       : opening == Opening::Survey ? "the trunk"
+                                                    : "the query");
     case MessageKind::CatchUp:
         return part + "the queries that it missed";
     default:

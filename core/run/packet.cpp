@@ -98,11 +98,14 @@ StateTable contentTable(const event::FrameSent& frame, Epoch now, const Setup& s
     switch (frame.envelope.kind) {
     case MessageKind::Beacon: {
         const Beacon beacon = Beacon::decode(frame.message);
-        return {"Beacon",
-                {},
-                {{"Depth", beacon.route ? std::to_string(beacon.route->depth) : "no route"},
-                 {"Parent", beacon.parent == noNode ? "none" : setup.topology().nameOf(beacon.parent)},
-                 {"Bulletins held", std::to_string(beacon.version)}}};
+        StateTable table{"Beacon",
+                         {},
+                         {{"Depth", beacon.route ? std::to_string(beacon.route->depth) : "no route"},
+                          {"Parent", beacon.parent == noNode ? "none" : setup.topology().nameOf(beacon.parent)},
+                          {"Bulletins held", std::to_string(beacon.version)}}};
+        if (!beacon.bulletin.empty())
+            table.rows.push_back({"Carries", bulletinText(beacon.bulletin, setup)});
+        return table;
     }
     case MessageKind::Report:
         return {"Report", {}, {{"Deepest node below", std::to_string(in.count())}}};

@@ -45,8 +45,6 @@ void planStage(Stage& stage, const Scenario& scenario, const MoteConfig& config,
         return fallBack(stage, *reason, scenario, config);
     stage.used = stage.asked;
     stage.network = std::get<NetworkPlan>(std::move(offer));
-    if (stage.used->refine && deployment)
-        stage.used->refine(stage.network, config, *deployment);
     if (memory)
         stage.network.query->setSpareMemory(
             static_cast<std::size_t>(std::max(*memory - static_cast<double>(stage.network.tableBytes), 0.0)));
@@ -110,6 +108,8 @@ std::shared_ptr<const Firmware> install(const Scenario& scenario, const std::sha
         stage.network.query->from = stage.from;
         stage.network.query->until = stage.to;
         lendCarriage(stage, scenario, *config);
+        if (queries.empty() && stage.used->open)
+            stage.used->open(stage.network, scenario, *programmed, stages.back().to.next() - stage.from);
         queries.push_back({static_cast<std::uint8_t>(stage.used - strategies().data()), stage.plan, stage.network});
     }
     if (ownPrograms)

@@ -23,8 +23,8 @@ struct Strategy {
     std::shared_ptr<NodeQuery> (*blankQuery)();
     /// Used in place of `plan` where the network is known.
     const WholeNetworkCompiler* compiler = nullptr;
-    /// Improves on what `plan` gave, where the network is known.
-    void (*refine)(NetworkPlan&, const MoteConfig&, const Deployment&) = nullptr;
+    /// Chooses how the first query of a run of that length is set up.
+    void (*open)(NetworkPlan&, const Scenario&, const MoteConfig&, Epochs) = nullptr;
 };
 
 template <class Query>

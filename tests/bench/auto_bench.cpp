@@ -4,14 +4,12 @@
 #include "run/comparison.h"
 #include "run/lower_bound.h"
 
-#include "strategies/auto/query.h"
 #include "support/support.h"
 
 #include <QFile>
 #include <QRegularExpression>
 #include <ctime>
 #include <fmt/format.h>
-#include <set>
 
 namespace motelens::bench {
 
@@ -109,51 +107,6 @@ void speed(int side) {
     reportAtMost("longest epoch, with any planning in it", longestEpoch, "s", 0.1);
 }
 
-/// Calls go only towards nodes whose static attributes fit them: by broadcast, or by a unicast to each.
-void aimedCalls(const Workload& workload) {
-    const std::string& query = workload.query;
-    const auto setup = example("auto", {query});
-    const Outcome outcome(setup, true);
-    const auto& sent = static_cast<const adaptive::Query&>(*setup->mainStage().network.query);
-    const Plan& plan = *setup->mainStage().plan;
-    EpochReadings nodes;
-    setup->deployment->read(Epoch(), {}, nodes);
-    const auto fits = [&](const adaptive::Call& call, NodeIndex node) {
-        bool all = std::ranges::all_of(plan.scan(call.side).selection, [&](const Expr& test) {
-            return !plan.isStatic(test) || holds(test, nodes.constants(node));
-        });
-        const adaptive::Point point = adaptive::pointOf(sent.dimensions[call.side], nodes.constants(node));
-        for (std::size_t index = 0; index < sent.dimensions[call.side].size(); ++index)
-            all &= !plan.isStatic(sent.dimensions[call.side][index].value()) ||
-                   call.box[index].includes({point[index], point[index]});
-        return all;
-    };
-    double frames = 0, broadcasts = 0, unicasts = 0;
-    for (const auto& [time, frame] : outcome.eventsOf<event::FrameSent>()) {
-        if (frame.envelope.kind != MessageKind::Bulletin || time < Time())
-            continue;
-        ByteReader in(frame.message);
-        in.count();
-        const auto orders = adaptive::Orders::decode(in.rest().subspan(1), sent.dimensions, *setup->firmware->config);
-        if (orders.hush)
-            continue;
-        std::set<NodeIndex> children;
-        for (const NodeIndex node : setup->topology().nodes.indices()) {
-            NodeIndex child = node;
-            while (child != noNode && outcome.node(raw(child)).status.parent != frame.from)
-                child = outcome.node(raw(child)).status.parent;
-            if (child != noNode &&
-                std::ranges::any_of(orders.calls, [&](const adaptive::Call& call) { return fits(call, node); }))
-                children.insert(child);
-        }
-        ++frames;
-        broadcasts += children.empty() ? 0 : 1;
-        unicasts += static_cast<double>(children.size());
-    }
-    report(workload.name + ": aimed broadcasts would save", 100 * (frames - broadcasts) / cost(outcome.summary), "%");
-    report(workload.name + ": aimed unicasts would save", 100 * (frames - unicasts) / cost(outcome.summary), "%");
-}
-
 } // namespace
 
 double cost(const Summary& summary) {
@@ -174,10 +127,6 @@ void planner() {
     savings(30, 4);
     speed(8);
     speed(32);
-    heading("Aimed calls, which are counted but not used, with no deadline and no upkeep");
-    const std::vector<Workload> all = workloads();
-    aimedCalls(all.at(3));
-    aimedCalls(all.at(4));
 }
 
 } // namespace motelens::bench

@@ -2,6 +2,7 @@
 #include "run/explain.h"
 #include "run/lower_bound.h"
 #include "strategies/auto/query.h"
+#include "strategies/auto/survey.h"
 #include "support/random_case.h"
 #include "support/support.h"
 
@@ -21,6 +22,8 @@ const std::string rareEvents = selfJoin + "p.a = 99 AND p.b >= 27 AND q.b > p.b 
 
 const std::string oneToMany = selfJoin + "p.id = 27 AND q.id > 39 AND p.a < 30 AND p.a = q.a";
 const std::string nearEqual = selfJoin + "near(p.loc, q.loc, 12.1) AND p.id <> q.id AND p.a < 10 AND p.b = q.b";
+const std::string rareNearby =
+    selfJoin + "p.a > 98 AND q.b > p.b + 10 AND near(p.loc, q.loc, 12.1) AND window(p.ts, q.ts, 3)";
 
 std::uint64_t cost(const Summary& summary) {
     return summary.totals.frames.total() - summary.totals.frames[Traffic::Control];
@@ -38,6 +41,12 @@ std::set<NodeIndex> broadcastersIn(const Outcome& outcome) {
             senders.insert(frame.from);
     }
     return senders;
+}
+
+std::ptrdiff_t framesOf(const Outcome& outcome, MessageKind kind, Traffic traffic) {
+    return std::ranges::count_if(outcome.eventsOf<event::FrameSent>(), [&](const auto& sent) {
+        return sent.second.envelope.kind == kind && sent.second.envelope.traffic == traffic;
+    });
 }
 
 } // namespace
@@ -70,7 +79,7 @@ private slots:
                                        : "query.strategy=auto");
                 settings.push_back("auto.lend=true");
                 const auto setup = setUp(made.scenario(), settings);
-                Outcome outcome(setup);
+                Outcome outcome(setup, true);
                 const QString name =
                     qt(fmt::format("seed {}; {}; {}: ", seed, made.query(), fmt::join(settings, "; ")));
                 QVERIFY2(difference(outcome.rows(), wanted).isEmpty(),
@@ -80,7 +89,10 @@ private slots:
                          qPrintable(name + "late"));
                 QVERIFY2(outcome.summary.totals.dropped.total() == 0, qPrintable(name + "dropped"));
                 QVERIFY2(lowerBound(*setup) <= outcome.frames(Traffic::Data), qPrintable(name + "below the bound"));
-                used["trunk"] += !wanted.empty() && qt(explainPlan(*setup)).contains("trunk") ? 1 : 0;
+                const Opening opening = setup->mainStage().network.query->opening;
+                used["survey"] += !wanted.empty() && opening == Opening::Survey ? 1 : 0;
+                used["lean"] += !wanted.empty() && opening == Opening::Lean ? 1 : 0;
+                used["aim"] += !wanted.empty() && framesOf(outcome, MessageKind::Search, Traffic::Query) > 0 ? 1 : 0;
                 for (const std::string_view plan : adaptive::planNames)
                     used[std::string(plan)] +=
                         !wanted.empty() && outcome.summary.count(fmt::format("auto.{}_epochs", plan)) > 0 ? 1 : 0;
@@ -171,6 +183,128 @@ private slots:
             felt += summary.totals.frames[Traffic::Data] != whole ? 1 : 0;
         }
         QVERIFY(felt > 12);
+    }
+
+    void theSinkPaysForTheLinksThatItPlansBy() {
+        const std::string query = "query.text=SELECT id, ts, a FROM sensors WHERE id IN (7, 45, 60, 23)";
+        const Outcome outcome(example("auto", {query}), true);
+        const Topology& topology = outcome.summary.setup->topology();
+        adaptive::Survey heard;
+        for (const auto& [time, frame] : outcome.eventsOf<event::FrameSent>()) {
+            if (frame.envelope.kind != MessageKind::Report || frame.envelope.to != topology.sink || frame.fragment > 0)
+                continue;
+            ByteReader in(frame.message);
+            for (int field = 0; field < 3; ++field)
+                in.count();
+            heard.append(in.rest(), topology.size());
+        }
+        std::set<std::pair<NodeIndex, NodeIndex>> links;
+        std::set<NodeId> sources;
+        for (const adaptive::Site& site : heard.sites) {
+            for (const NodeIndex neighbour : site.links) {
+                QVERIFY(topology.links.between(site.node, neighbour));
+                links.insert(std::minmax(site.node, neighbour));
+            }
+            if (site.chance > 0)
+                sources.insert(topology.nodes.ids[site.node]);
+        }
+        QCOMPARE(2 * links.size(), topology.links.usableCount());
+        QVERIFY(sources == std::set({NodeId{7}, NodeId{23}, NodeId{45}, NodeId{60}}));
+        QVERIFY(outcome.frames(Traffic::Setup) > 2 * topology.size());
+    }
+
+    void aQueryThatNamesFewNodesGoesWithTheBeacons() {
+        for (const std::string network : {"topology.kind=grid", "topology.kind=line"}) {
+            const Names settings{"query.text=SELECT id, ts, a FROM sensors WHERE id = 61", network, "topology.nodes=64",
+                                 "events=[{epoch=100, query='SELECT ts, MAX(a) FROM sensors'}]"};
+            Outcome lean(example("auto", settings));
+            QCOMPARE(lean.frames(Traffic::Setup), 64U);
+            QCOMPARE(lean.summary.progress.rows, 300U);
+            QCOMPARE(lean.summary.progress.completeness(), 1.0);
+            QVERIFY(lean.summary.mostDelayEpochs < 1);
+        }
+    }
+
+    void aSurveyWaitsUntilTheReadingsShowThatItPays() {
+        const std::string query =
+            "query.text=SELECT id, ts, a FROM sensors WHERE id IN (7, 45, 60, 23, 47, 57) AND a < ";
+        const auto reportsIn = [](const Outcome& outcome) {
+            return framesOf(outcome, MessageKind::Report, Traffic::Setup);
+        };
+        QCOMPARE(reportsIn(Outcome(example("auto", {query + "3"}), true)), 0);
+        Outcome often(example("auto", {query + "70"}), true);
+        Outcome plain(example("auto", {query + "70", "auto.without=trunk"}));
+        QSAME_ROWS(often.rows(), plain.rows());
+        QVERIFY(reportsIn(often) >= 63 && often.summary.mostDelayEpochs < 1);
+        QVERIFY(cost(often.summary) * 10 < cost(plain.summary) * 9);
+        // A node that fails during the survey may leave the sink with part of it.
+        for (int node = 1; node < 64; node += 2) {
+            const std::string events = fmt::format("events=[{{epoch={}, fail=[{}]}}]", 6 + node / 2 % 3, node);
+            const Outcome outcome(example("auto", {query + "70", events}), true);
+            QVERIFY(reportsIn(outcome) > 0);
+            QCOMPARE(outcome.summary.progress.completeness(), 1.0);
+        }
+    }
+
+    void callsGoOnlyWhereTheyCanMatch() {
+        for (const std::string more : {"topology.shuffle=false", "topology.shuffle=true", "auto.without=dense"}) {
+            Outcome aimed(example("auto", {rareNearby, "auto.plan=filter", more}), true);
+            Outcome flooded(example("auto", {rareNearby, "auto.plan=filter", more, "auto.without=aim"}));
+            QSAME_ROWS(aimed.rows(), Outcome(example("auto", {rareNearby, more, "query.strategy=centralized"})).rows());
+            QVERIFY(aimed.summary.progress.rows > 100 && aimed.summary.mostDelayEpochs < 1);
+            QVERIFY(framesOf(aimed, MessageKind::Search, Traffic::Query) > 500);
+            QVERIFY(aimed.frames(Traffic::Query) * 3 < flooded.frames(Traffic::Query) * 2);
+            // No node is left to ask for what it was not sent.
+            QCOMPARE(framesOf(aimed, MessageKind::CatchUp, Traffic::Control), 0);
+        }
+    }
+
+    void aCallThatCannotBeDeliveredCostsNoRow() {
+        for (const std::string deadline : {"query.deadline=0", "query.deadline=3"}) {
+            int repeated = 0;
+            for (int node = 9; node < 54; node += 2) {
+                const std::string events =
+                    fmt::format("events=[{{epoch=40, cut=[[{0}, {1}], [{0}, {2}], [{0}, {3}]]}}]", node, node - 9,
+                                node - 8, node - 1);
+                const Outcome outcome(example("auto", {rareNearby, "auto.plan=filter", "epochs=100", deadline, events}),
+                                      true);
+                QVERIFY2(outcome.summary.progress.completeness() == 1, events.c_str());
+                repeated += std::ranges::any_of(
+                                outcome.eventsOf<event::Decision>(),
+                                [](const auto& decision) { return qt(decision.second.text).contains("repeats it"); })
+                                ? 1
+                                : 0;
+            }
+            QVERIFY(repeated > 5);
+        }
+    }
+
+    void aNodeThatTheSinkDoesNotKnowIsNotQuiet() {
+        const Names settings{selfJoin + "p.a > 97 AND p.zone = q.zone AND q.b > p.b + 10 AND window(p.ts, q.ts, 3)",
+                             "attributes.zone={kind='uniform', static=true, min=0.0, max=15.0, resolution=1.0}",
+                             "auto.plan=filter", "epochs=150"};
+        for (int node = 9; node < 54; node += 4) {
+            // Down when the roll was made; given other partners after it; and given them while it was down.
+            for (const std::string& events :
+                 {fmt::format("events=[{{epoch=0, fail=[{0}]}}, {{epoch=30, recover=[{0}]}}]", node),
+                  fmt::format("events=[{{epoch=30, change='zone', nodes=[{}], value=3.0}}]", node),
+                  fmt::format("events=[{{epoch=30, fail=[{0}]}}, {{epoch=31, change='zone', nodes=[{0}], value=3.0}}, "
+                              "{{epoch=32, recover=[{0}]}}]",
+                              node)}) {
+                Names all = settings;
+                all.push_back(events);
+                Outcome outcome(example("auto", all), true);
+                QVERIFY(framesOf(outcome, MessageKind::Search, Traffic::Query) > 0);
+                // What a node has kept back is lost when it fails.
+                const auto isLater = [](const auto& row) { return row.at(1) > 32; };
+                Rows rows = outcome.rows();
+                all.emplace_back("query.strategy=centralized");
+                Rows wanted = Outcome(example("auto", all)).rows();
+                std::erase_if(rows, std::not_fn(isLater));
+                std::erase_if(wanted, std::not_fn(isLater));
+                QVERIFY2(!wanted.empty() && rows == wanted, events.c_str());
+            }
+        }
     }
 
     void theObjectiveSparesTheBusiestNode() {
@@ -310,3 +444,4 @@ private slots:
 
 QTEST_GUILESS_MAIN(AutoTest)
 #include "auto_test.moc"
+#include "strategies/auto/survey.h"

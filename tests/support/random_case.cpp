@@ -235,8 +235,8 @@ Names autoSettings(Random& random) {
     return {"query.deadline=" + oneOf(random, {"0", "0", "1", "6"}),
             oneOf(random, {"auto.objective=frames", "auto.objective=busiest", "auto.plan=filter", "auto.plan=band",
                            "auto.plan=band", "auto.plan=points", "auto.plan=points"}),
-            "auto.without=" + oneOf(random, {"nothing", "nothing", "nothing", "dense", "tighten", "multicast",
-                                             "broadcast", "loosen", "shape"})};
+            "auto.without=" + oneOf(random, {"nothing", "nothing", "nothing", "nothing", "dense", "tighten",
+                                             "multicast", "broadcast", "loosen", "aim", "shape", "trunk", "lean"})};
 }
 
 } // namespace motelens::test

@@ -1,8 +1,8 @@
 #include "strategies/auto/auto.h"
 
 #include "query/join_key.h"
+#include "strategies/auto/opening.h"
 #include "strategies/auto/sink_task.h"
-#include "strategies/auto/trunk.h"
 #include "strategies/shipping/shipping.h"
 
 #include <fmt/format.h>
@@ -37,11 +37,6 @@ void sendOnlyWhatIsRead(Query& query, const Plan& plan) {
 
 std::size_t tableBytes(const Query& query, Epochs length) {
     return static_cast<std::size_t>(length.count()) * (query.tuples.size() + 1);
-}
-
-bool isLossy(const Scenario& scenario, const MoteConfig& config) {
-    return config.contended || scenario.radio.loss > 0 || scenario.radio.propagation != Propagation::Disk ||
-           !scenario.topology.links.empty() || !scenario.topology.linkTable.empty();
 }
 
 /// Returns the lines for `explain`.
@@ -88,17 +83,23 @@ std::string prepareJoin(Query& query, Briefing& briefing, const Plan& plan, cons
         tables <= room) {
         query.match = Expr::allOf(equalitiesFirst(join.predicates));
         query.introducing = Introducing::Neighbours;
+        query.announcing = eitherSide;
         PlacingRules& rules = briefing.placing.emplace();
         rules.multicasts = settings.uses(Idea::Multicast);
         rules.mostStops = std::min(rules.mostStops, (room - tables) / stopBytes);
         if (config.memory)
             rules.mostSenders = PlacingRules::smallGroup;
     }
+    for (const Side side : bothSides) {
+        if (settings.uses(Idea::Aim) && !briefing.isLossy && (space.hasStaticPairs() || picksNodes(side)))
+            briefing.aimed.add(Sides::only(side));
+    }
+    query.announcing.add(briefing.aimed);
     briefing.space = space;
     return text + "The sink starts by collecting, prices the other plans on what comes, and turns to the cheapest.\n";
 }
 
-std::string describeCarriage(const Query& query, TreeShape shape) {
+std::string describeCarriage(const Query& query) {
     std::string text;
     if (query.hold > Epochs(1))
         text += fmt::format("Data waits for a wave every {} epochs, to fill frames.\n", query.hold.count());
@@ -107,9 +108,6 @@ std::string describeCarriage(const Query& query, TreeShape shape) {
     else if (query.isDense)
         text += fmt::format("Tuples are coded densely: at most {} bits each, and fewer where they share a frame.\n",
                             query.dense->recordBits());
-    if (shape != TreeShape::Plain)
-        text += shape == TreeShape::Gathered ? "Nodes gather under few parents.\n"
-                                             : "Nodes spread evenly over their parents.\n";
     return text;
 }
 
@@ -144,14 +142,15 @@ std::variant<NetworkPlan, std::string> planAuto(const Scenario& scenario, const 
         network.shape = scenario.planner.objective != Objective::Frames ? TreeShape::Spread
                         : sendsAll                                      ? TreeShape::Plain
                                                                         : TreeShape::Gathered;
-    network.description = text + describeCarriage(*query, network.shape);
+    network.description = text + describeCarriage(*query);
     return network;
 }
 
 } // namespace
 
 Strategy autoStrategy() {
-    return {"auto", "The cheapest exact plan, chosen as the query runs", planAuto, blank<Query>, nullptr, addTrunk};
+    return {"auto",       "The cheapest exact plan, chosen as the query runs", planAuto, blank<Query>, nullptr,
+            chooseOpening};
 }
 
 } // namespace motelens

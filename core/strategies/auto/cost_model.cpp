@@ -52,6 +52,7 @@ void Load::add(const Load& rate, double times) {
     }
     bulletinFrames += rate.bulletinFrames * times;
     bulletinBytes += rate.bulletinBytes * times;
+    aimedFrames += rate.aimedFrames * times;
     epochs += rate.epochs * times;
 }
 
@@ -107,24 +108,34 @@ std::optional<std::uint32_t> CostModel::depthOf(NodeIndex node) const {
     return node == sink_ && depth > 0 ? std::optional(depth) : std::nullopt;
 }
 
+double CostModel::framesOfMessage(double bytes) const {
+    const std::size_t room = bytes > static_cast<double>(payload_) ? payload_ - frame::fragmentHeaderBytes : payload_;
+    return std::ceil(bytes / static_cast<double>(room));
+}
+
 double CostModel::framesFor(std::size_t readings, std::size_t routeBytes) const {
     const double header = headerBits_ + 8 * static_cast<double>(routeBytes);
-    const auto framesOfMessage = [&](double count) {
-        const double bytes = count == 0 ? 0 : (header + count * readingBits()) / 8 - 1e-9;
-        const std::size_t room =
-            bytes > static_cast<double>(payload_) ? payload_ - frame::fragmentHeaderBytes : payload_;
-        return std::ceil(bytes / static_cast<double>(room));
+    const auto framesOf = [&](double count) {
+        return count == 0 ? 0 : framesOfMessage((header + count * readingBits()) / 8 - 1e-9);
     };
     const double fit = std::max(std::floor((8 * static_cast<double>(room_) - header) / readingBits()), 1.0);
     const auto count = static_cast<double>(readings);
     const double full = std::floor(count / fit);
-    return full * framesOfMessage(fit) + framesOfMessage(count - full * fit);
+    return full * framesOf(fit) + framesOf(count - full * fit);
 }
 
 void CostModel::addFrames(NodeIndex from, NodeIndex to, double frames, double readings, Load& load) const {
-    const double bytes = (frames * headerBits_ + readings * readingBits()) / 8;
+    charge(from, to, frames, (frames * headerBits_ + readings * readingBits()) / 8, load);
+}
+
+void CostModel::addMessage(NodeIndex from, NodeIndex to, double bytes, Load& load) const {
+    charge(from, to, framesOfMessage(bytes), bytes, load);
+}
+
+void CostModel::charge(NodeIndex from, NodeIndex to, double frames, double bytes, Load& load) const {
     load.nodes[from].frames += frames;
-    load.nodes[from].energy += prices_.sending.of(frames, bytes);
+    if (from != sink_)
+        load.nodes[from].energy += prices_.sending.of(frames, bytes);
     for (const NodeIndex hearer : to == everyone ? neighboursOf(from) : std::span<const NodeIndex>(&to, 1)) {
         if (hearer != sink_)
             load.nodes[hearer].energy += prices_.hearing.of(frames, bytes);
@@ -183,9 +194,12 @@ void CostModel::addSigns(const std::set<NodeIndex>& broadcasters, Epochs longest
     }
 }
 
+double CostModel::bulletinFrames(std::size_t bytes) const {
+    return framesOfMessage(static_cast<double>(bytes + bulletinHeaderBytes));
+}
+
 void CostModel::addBulletin(std::size_t bytes, Load& load) const {
-    load.bulletinFrames +=
-        static_cast<double>(frame::fragmentOf(Bytes(bytes + bulletinHeaderBytes), payload_, 0).count);
+    load.bulletinFrames += bulletinFrames(bytes);
     load.bulletinBytes += static_cast<double>(bytes + bulletinHeaderBytes);
 }
 

@@ -53,6 +53,8 @@ struct Load {
     /// Each relay sends these.
     double bulletinFrames = 0;
     double bulletinBytes = 0;
+    /// Of the nodes' frames, those of aimed calls.
+    double aimedFrames = 0;
     double epochs = 0;
 };
 
@@ -62,6 +64,7 @@ public:
     CostModel(const MoteConfig& config, const Prices& prices);
 
     void learn(const Introduction& node);
+    void link(NodeIndex a, NodeIndex b);
     /// From a dense message, how many readings fit one.
     void learnPacking(std::size_t readings, double bits);
     /// For tuples of a known size, and for dense ones until some have come. They share messages of up to `room` bytes.
@@ -77,6 +80,7 @@ public:
     /// `noNode` for the sink and for those that it has not heard of.
     NodeIndex nodeWith(NodeId id) const;
     std::span<const NodeIndex> neighboursOf(NodeIndex node) const;
+    NodeIndex parentOf(NodeIndex node) const { return parents_[node]; }
     /// Nothing for the sink, and where part of the way is unknown.
     std::optional<std::uint32_t> depthOf(NodeIndex node) const;
     Load emptyLoad() const { return Load(parents_.size()); }
@@ -91,13 +95,18 @@ public:
     void addSigns(const std::set<NodeIndex>& broadcasters, Epochs longestSilence, Load& load) const;
     /// Each message may begin with `routeBytes`.
     double framesFor(std::size_t readings, std::size_t routeBytes = 0) const;
+    double framesOfMessage(double bytes) const;
+    void addMessage(NodeIndex from, NodeIndex to, double bytes, Load& load) const;
+    /// For each relay.
+    double bulletinFrames(std::size_t bytes) const;
     void addBulletin(std::size_t bytes, Load& load) const;
     Cost rateOf(const Load& load) const;
 
 private:
     /// `to` may be everyone.
     void addFrames(NodeIndex from, NodeIndex to, double frames, double readings, Load& load) const;
-    void link(NodeIndex a, NodeIndex b);
+    void charge(NodeIndex from, NodeIndex to, double frames, double bytes, Load& load) const;
+
     double readingBits() const { return packedBits_ / packedReadings_; }
 
     Prices prices_;

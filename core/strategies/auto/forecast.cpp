@@ -19,9 +19,9 @@ void Forecast::addChange(PlanKind kind, double frames) {
     growth_ = 1;
 }
 
-void Forecast::observe(PlanKind inUse, const Cost& rate) {
+void Forecast::observe(PlanKind inUse, const Cost& rate, double kept) {
     growth_ = observed_ && rate.frames > 0 ? std::max(2 - *observed_ / rate.frames, 0.0) : 1;
-    observed_ = rate.frames;
+    observed_ = std::lerp(rate.frames, observed_.value_or(rate.frames), kept);
     expect(inUse, rate);
 }
 

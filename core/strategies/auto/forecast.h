@@ -13,8 +13,9 @@ public:
     /// Frames that every plan needs first.
     void addSetUp(double frames);
     void addChange(PlanKind kind, double frames);
-    /// The plan in use has lately cost this. The next wave is expected to differ from it as it does from the last.
-    void observe(PlanKind inUse, const Cost& rate);
+    /// The plan in use has lately cost this, in a mean that has kept the share `kept` of its past. Such a mean lags a
+    /// trend by as much as a second mean lags it, so the next wave is expected to differ from it by that.
+    void observe(PlanKind inUse, const Cost& rate, double kept);
     /// Those epochs have passed under that plan. A kind that has no price yet counts as the one in use.
     void pass(Epochs epochs, PlanKind inUse);
 
@@ -29,7 +30,7 @@ private:
     std::array<Cost, kinds> sums_;
     std::array<Epochs, kinds> used_;
     Cost sum_;
-    /// Frames an epoch, as last observed under the plan in use.
+    /// The mean of the frames an epoch that have been observed under the plan in use.
     std::optional<double> observed_;
     double growth_ = 1;
 };

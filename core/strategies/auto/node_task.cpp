@@ -1,4 +1,6 @@
+#include "strategies/auto/aimed_call.h"
 #include "strategies/auto/carrier.h"
+#include "strategies/auto/trunk.h"
 #include "strategies/common/join_window.h"
 #include "strategies/common/reading_table.h"
 
@@ -19,9 +21,21 @@ public:
     explicit NodeTask(const Query& query) : query_(&query) {}
 
     void onStart(Port& port, TreeProgram& program) override {
-        if (const std::optional<Detour> detour = query_->detourOf(port.self()))
-            program.tree().setDetour(port, *detour);
+        started_ = port.epoch();
+        if (query_->opening == Opening::Survey && program.isSink())
+            port.setTimer(Timer::Task, SetUpTimetable(port.config()).queryTime());
     }
+
+    Bytes report(Port& port, TreeProgram& program) override {
+        double chance = query_->chanceOf(port.constants(), port.config().schema);
+        // One more of each keeps a source that has had nothing to send yet on the trunk.
+        if (chance > 0 && taken_ > 0)
+            chance = (passed_ + 1.0) / (taken_ + 1.0);
+        survey_.sites.push_back(siteOf(port, program.tree(), chance));
+        return std::exchange(survey_, {}).encode(port.config().nodeCount);
+    }
+
+    void onReport(Port& port, ByteView survey) override { survey_.append(survey, port.config().nodeCount); }
 
     void onEpoch(Port& port, TreeProgram& program) override {
         if (window_.size() > 0)
@@ -45,11 +59,12 @@ public:
 
     void onReading(Port& port, TreeProgram& program, RowView reading) override {
         const Sides sides = query_->sidesOf(reading);
-        const bool isFirst = query_->introducing == Introducing::Neighbours && !statics_;
-        if (query_->introducing == Introducing::Neighbours)
-            noteStatics(reading, port.config().schema);
-        // The sink can place join points only for the sources that it knows of.
-        if (isFirst && sides.none() && !query_->sidesOpenTo(reading, port.config().schema).none())
+        ++taken_;
+        passed_ += sides.none() ? 0 : 1;
+        const bool isFirst = !query_->announcing.none() && !statics_;
+        if (!query_->announcing.none())
+            noteStatics(query_->staticsOf(reading, port.config().schema));
+        if (isFirst && sides.none() && overlap(query_->sidesOpenTo(reading, port.config().schema), query_->announcing))
             program.submit(port, reading, sides);
         if (sides.none())
             return;
@@ -58,25 +73,30 @@ public:
         const Spell* spell = program.isSink() ? nullptr : spellAt(port.epoch());
         if (spell && spell->isMember)
             return sendToJoinPoint(port, program, *spell, reading, sides);
-        if (!spell || isWanted(spell, reading, sides))
+        if (!spell || (spell->isByRoll && hasChanged_) || isWanted(spell, reading, sides))
             return program.submit(port, reading, sides);
         keep(port, reading, sides, false);
     }
 
     Epoch onBulletin(Port& port, TreeProgram& program, ByteView bulletin) override {
         const Orders orders = Orders::decode(bulletin, query_->dimensions, port.config());
+        if (orders.surveys) {
+            beginSurvey(port, program);
+            return port.epoch();
+        }
+        if (orders.trunk) {
+            follow(port, program, *orders.trunk);
+            return Epoch(std::numeric_limits<std::int64_t>::max());
+        }
         if (orders.hush)
             obey(port, *orders.hush);
-        calls_.insert(calls_.end(), orders.calls.begin(), orders.calls.end());
-        const auto [from, to] = orders.span();
-        if (kept_)
-            kept_->sendMatches(port, program, *query_, from, to, [&](RowView reading, Sides sides) {
-                return isWanted(spellAt(epochOf(reading)), reading, sides);
-            });
-        return to + query_->tableLength(port.config());
+        answer(port, program, orders);
+        return orders.span().second + query_->tableLength(port.config());
     }
 
     void onTimer(Port& port, TreeProgram& program) override {
+        if (program.isSink())
+            return endSurvey(port, program);
         const Bundle readings = std::exchange(outgoing_, {});
         // If the spell has ended, the sink has called for them.
         if (const Spell* spell = spellAt(port.epoch()); !spell || !spell->isMember)
@@ -88,6 +108,8 @@ public:
     bool busy() const override { return joinedLate_ || !outgoing_.empty() || (carrier_ && carrier_->busy()); }
 
     void onMessage(Port& port, TreeProgram& program, const Incoming& message) override {
+        if (message.envelope.kind == MessageKind::Search)
+            return onAimedCalls(port, program, message.payload);
         Errand errand(*this, port, program);
         if (carrier_)
             carrier_->onParcel(errand.context(), message.from, Parcel::decode(message.payload));
@@ -96,11 +118,15 @@ public:
     }
 
     void onReturned(Port& port, TreeProgram& program, const Returned& message) override {
-        complain(port, program, message.envelope.to);
+        // The sink repeats only the calls that were to pass the node named, so each must be.
+        if (message.envelope.kind == MessageKind::Search)
+            program.reportFault(port, message.envelope.to);
+        else
+            complain(port, program, message.envelope.to);
     }
 
     std::size_t memory() const override {
-        return (kept_ ? kept_->memory() : 0) + (carrier_ ? carrier_->memory() : 0) +
+        return (kept_ ? kept_->memory() : 0) + (carrier_ ? carrier_->memory() : 0) + survey_.memory() +
                (calls_.size() + spells_.size()) * callBytes +
                (window_.size() + (outgoing_.empty() ? 0 : query_->dense->count(outgoing_))) *
                    (query_->tuples.size() + 1);
@@ -133,8 +159,8 @@ public:
     }
 
     void draw(Sketch& sketch, NodeIndex self) const override {
-        if (const std::optional<Detour> detour = query_->detourOf(self))
-            sketch.shapes.push_back({&trunkLayer, Sketch::Style::Path, {self, detour->through}});
+        if (alongTrunk_ != noNode)
+            sketch.shapes.push_back({&trunkLayer, Sketch::Style::Path, {self, alongTrunk_}});
         if (!spells_.empty() && spells_.back().isMember && !spells_.back().isOver)
             carrier_->draw(sketch);
     }
@@ -146,6 +172,7 @@ private:
         /// Until then its readings go to the sink as well, where those from before the spell are.
         Epoch warmFrom;
         bool isOver = false;
+        bool isByRoll = false;
     };
 
     /// Acts for the carrier during one event.
@@ -163,6 +190,49 @@ private:
         Port& port_;
         TreeProgram& program_;
     };
+
+    void beginSurvey(Port& port, TreeProgram& program) const {
+        const std::uint32_t levels = query_->wave.treeDepth();
+        program.tree().reportLate(port, levels);
+        if (program.isSink())
+            port.setTimer(Timer::Task, port.now() + (levels + 1) * SetUpTimetable(port.config()).step());
+    }
+
+    void endSurvey(Port& port, TreeProgram& program) {
+        const Orders orders{.trunk = planTrunk(std::exchange(survey_, {}), port.self(), *query_, port.config())};
+        if (!orders.trunk)
+            return;
+        port.report(event::Decision{
+            port.self(), event::Decision::Kind::Notable,
+            fmt::format("From the links reported, the sink has found ways of {} hops for the sources to share.",
+                        orders.trunk->hops())});
+        program.publish(port, orders.encode(query_->dimensions, port.config()));
+    }
+
+    void follow(Port& port, TreeProgram& program, const Fanout& trunk) {
+        const auto own = std::ranges::find(trunk.stops, port.self(), &Fanout::Stop::node);
+        if (own == trunk.stops.begin() || own == trunk.stops.end())
+            return;
+        alongTrunk_ = trunk.stops[own->before].node;
+        program.tree().setDetour(port, {alongTrunk_, trunk.depthOf(own->before) + 1, query_->number});
+    }
+
+    void answer(Port& port, TreeProgram& program, const Orders& orders) {
+        calls_.insert(calls_.end(), orders.calls.begin(), orders.calls.end());
+        const auto [from, to] = orders.span();
+        if (kept_)
+            kept_->sendMatches(port, program, *query_, from, to, [&](RowView reading, Sides sides) {
+                return isWanted(spellAt(epochOf(reading)), reading, sides);
+            });
+    }
+
+    void onAimedCalls(Port& port, TreeProgram& program, ByteView message) {
+        const std::vector<AimedCall> aimed = decodeAimed(message, *query_, port.config());
+        passOn(port, *query_, aimed);
+        Orders orders;
+        std::ranges::transform(aimed, std::back_inserter(orders.calls), &AimedCall::call);
+        answer(port, program, orders);
+    }
 
     JoinWindow::Context joining(Port& port, TreeProgram& program) const {
         static const Expr always = Expr::constant(1);
@@ -203,6 +273,12 @@ private:
         Spell spell{{hush.from, hush.to, {hush.silence.quiet}},
                     false,
                     renews ? spells_.back().warmFrom : hush.from + query_->window.reach()};
+        for (const Side side : bothSides) {
+            const std::optional<Roll>& roll = hush.silence.rolls[side];
+            spell.isByRoll |= roll.has_value();
+            if (roll && (!roll->has(port.self()) || started_ > roll->asOf))
+                spell.silence.quiet[side].reset();
+        }
         for (Spell& earlier : spells_) {
             earlier.isOver |= earlier.to >= hush.from;
             earlier.to = std::min(earlier.to, hush.from.previous());
@@ -216,17 +292,12 @@ private:
         spell.isMember = takesPart && carrier_->own();
         // Partners have been counting on it since the first epoch.
         joinedLate_ |= takesPart && hush.from <= port.epoch();
-        if (takesPart || hush.silence.quiet[Side::First] || hush.silence.quiet[Side::Second])
+        if (takesPart || spell.silence.quiet[Side::First] || spell.silence.quiet[Side::Second])
             spells_.push_back(std::move(spell));
     }
 
-    /// The sink pairs nodes by their static attributes, and cannot see a member's change.
-    void noteStatics(RowView reading, const Schema& schema) {
-        std::uint64_t digest = 0;
-        for (const ColumnIndex index : query_->tuples.columns())
-            digest = mix(
-                digest ^
-                (schema[index].kind == Column::Kind::Static ? std::bit_cast<std::uint64_t>(reading[raw(index)]) : 0));
+    /// The sink pairs nodes and aims calls by their static attributes, and cannot see a quiet node's change.
+    void noteStatics(std::uint64_t digest) {
         hasChanged_ |= std::exchange(statics_, digest).value_or(digest) != digest;
     }
 
@@ -286,6 +357,13 @@ private:
     std::optional<Carrier> carrier_;
     /// For the join points.
     Bundle outgoing_;
+    /// Of its subtree, until it reports.
+    Survey survey_;
+    NodeIndex alongTrunk_ = noNode;
+    Epoch started_;
+    /// Readings.
+    std::uint32_t taken_ = 0;
+    std::uint32_t passed_ = 0;
     std::optional<std::uint64_t> statics_;
     std::optional<Epoch> complainedIn_;
     bool hasChanged_ = false;

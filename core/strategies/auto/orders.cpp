@@ -50,6 +50,25 @@ void readSpan(BitReader& in, Epoch base, Epoch& from, Epoch& to) {
     to = from + Epochs(static_cast<std::int64_t>(in.count()));
 }
 
+void writeRoll(BitWriter& out, const std::optional<Roll>& roll, Epoch from) {
+    out.flag(roll.has_value());
+    if (!roll)
+        return;
+    out.count(static_cast<std::uint64_t>((from.previous() - roll->asOf).count()));
+    out.count(roll->edges.size());
+    for (std::uint32_t last = 0; const NodeIndex edge : roll->edges)
+        out.count(raw(edge) - std::exchange(last, raw(edge)));
+}
+
+std::optional<Roll> readRoll(BitReader& in, Epoch from) {
+    if (!in.flag())
+        return std::nullopt;
+    Roll roll{from.previous() - Epochs(static_cast<std::int64_t>(in.count()))};
+    for (std::uint64_t left = in.count(), edge = 0; left > 0; --left)
+        roll.edges.push_back(static_cast<NodeIndex>(edge += in.count()));
+    return roll;
+}
+
 } // namespace
 
 NodeIndex Member::uplinkFor(Sides passed) const {
@@ -67,7 +86,7 @@ std::pair<Epoch, Epoch> Orders::span() const {
 
 Bytes Orders::encode(const PerSide<Dimensions>& dimensions, const MoteConfig& config) const {
     Bytes bytes;
-    const Epoch base = span().first;
+    const Epoch base = empty() ? config.calendar.first : span().first;
     ByteWriter(bytes).integer((base - config.calendar.first).count());
     BitWriter out(bytes);
     out.flag(hush.has_value());
@@ -75,8 +94,10 @@ Bytes Orders::encode(const PerSide<Dimensions>& dimensions, const MoteConfig& co
         writeSpan(out, base, hush->from, hush->to);
         for (const Side side : bothSides) {
             out.flag(hush->silence.quiet[side].has_value());
-            if (hush->silence.quiet[side])
+            if (hush->silence.quiet[side]) {
                 writeBox(out, *hush->silence.quiet[side], dimensions[side]);
+                writeRoll(out, hush->silence.rolls[side], hush->from);
+            }
         }
         out.count(hush->silence.members.size());
         for (const Member& member : hush->silence.members) {
@@ -94,6 +115,10 @@ Bytes Orders::encode(const PerSide<Dimensions>& dimensions, const MoteConfig& co
         writeSpan(out, base, call.from, call.to);
         writeBox(out, call.box, dimensions[call.side]);
     }
+    if (empty())
+        out.flag(surveys);
+    if (trunk)
+        trunk->write(out, config.nodeCount);
     out.finish();
     return bytes;
 }
@@ -106,8 +131,12 @@ Orders Orders::decode(ByteView bytes, const PerSide<Dimensions>& dimensions, con
     if (in.flag()) {
         Hush& hush = orders.hush.emplace();
         readSpan(in, base, hush.from, hush.to);
-        for (const Side side : bothSides)
-            hush.silence.quiet[side] = in.flag() ? std::optional(readBox(in, dimensions[side])) : std::nullopt;
+        for (const Side side : bothSides) {
+            if (in.flag()) {
+                hush.silence.quiet[side] = readBox(in, dimensions[side]);
+                hush.silence.rolls[side] = readRoll(in, hush.from);
+            }
+        }
         hush.silence.members.resize(BitReader::atMost(in.count(), bytes.size() * 8));
         for (Member& member : hush.silence.members) {
             for (Sides* sides : {&member.sides, &member.travelling, &member.toSink})
@@ -124,6 +153,9 @@ Orders Orders::decode(ByteView bytes, const PerSide<Dimensions>& dimensions, con
         readSpan(in, base, call.from, call.to);
         call.box = readBox(in, dimensions[call.side]);
     }
+    orders.surveys = orders.empty() && in.flag();
+    if (orders.empty() && !orders.surveys)
+        orders.trunk = Fanout::read(in, config.nodeCount);
     return orders;
 }
 
@@ -155,6 +187,10 @@ std::string describe(const Silence& silence, const PerSide<Dimensions>& dimensio
 
 std::string describe(const Orders& orders, const PerSide<Dimensions>& dimensions, const Schema& schema) {
     constexpr std::size_t mostListed = 3;
+    if (orders.surveys)
+        return "report your links";
+    if (orders.trunk)
+        return fmt::format("send data along a trunk of {} hops", orders.trunk->hops());
     std::vector<std::string> parts;
     if (const auto& hush = orders.hush)
         parts.push_back(

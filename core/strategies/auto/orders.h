@@ -39,11 +39,23 @@ struct Member {
     NodeIndex uplinkFor(Sides passed) const;
 };
 
+/// The nodes that the sink knows how to reach with a call.
+struct Roll {
+    /// It knows nothing of a node that has started after this epoch.
+    Epoch asOf;
+    /// Rising addresses, at which runs of those on it begin and end in turn.
+    std::vector<NodeIndex> edges;
+
+    bool has(NodeIndex node) const { return (std::ranges::upper_bound(edges, node) - edges.begin()) % 2 == 1; }
+};
+
 /// Which readings nodes keep from the sink. No two of those can join, unless they meet at a join point.
 struct Silence {
     /// A reading is quiet if it lies in the box of each side that it passes.
     PerSide<std::optional<Box>> quiet;
     std::vector<Member> members;
+    /// Where a side has one, its calls may go only to the nodes that they concern, and only those on it keep quiet.
+    PerSide<std::optional<Roll>> rolls;
 
     bool isQuiet(Side side, const Point& point) const { return quiet[side] && quiet[side]->contains(point); }
 };
@@ -72,7 +84,12 @@ struct Call {
 struct Orders {
     std::optional<Hush> hush;
     std::vector<Call> calls;
+    /// From the sink to a few sources: the ways that their data is to come by. It is sent alone.
+    std::optional<Fanout> trunk;
+    /// Asks every node for its links. It is sent alone too.
+    bool surveys = false;
 
+    /// Whether it has neither a hush nor a call.
     bool empty() const { return !hush && calls.empty(); }
     /// The first epoch that they speak of, and the last.
     std::pair<Epoch, Epoch> span() const;

@@ -26,11 +26,12 @@ Candidate Planner::collecting() const {
     return {.rate = model.rateOf(load)};
 }
 
-Cost Planner::replay(const Silence& silence, const Stakes& stakes, double rival) const {
+Candidate Planner::replay(PlanKind kind, const Silence& silence, const Stakes& stakes, double rival) const {
     constexpr double leastEpochs = 4;
     constexpr double hopeless = 1.3;
     Caller caller(space, silence, sample.front()->last.next() - sample.front()->epochs);
     Load load = model.emptyLoad();
+    double calls = 0;
     std::vector<const Seen*> kept;
     std::vector<NodeIndex> origins;
     for (const auto& haul : sample) {
@@ -44,6 +45,7 @@ Cost Planner::replay(const Silence& silence, const Stakes& stakes, double rival)
         }
         model.addWave(origins, load);
         const Orders orders{{}, caller.issue(haul->last, haul->last + query.wave.span(), stakes)};
+        calls += static_cast<double>(orders.calls.size());
         const Epoch oldest = haul->last - space.window().reach();
         origins.clear();
         std::erase_if(kept, [&](const Seen* reading) {
@@ -55,14 +57,17 @@ Cost Planner::replay(const Silence& silence, const Stakes& stakes, double rival)
             return isCalled || reading->epoch <= oldest;
         });
         model.addWave(origins, load);
-        if (!orders.empty())
+        if (!orders.empty() && !(roster && roster->aim(orders, silence, query, config, model, load)))
             model.addBulletin(orders.encode(query.dimensions, config).size(), load);
         caller.forgetBefore(oldest - query.wave.span());
         load.epochs += static_cast<double>(haul->epochs.count());
         if (load.epochs >= leastEpochs && model.rateOf(load).by(settings.objective) > hopeless * rival)
             break;
     }
-    return model.rateOf(load);
+    const Cost rate = model.rateOf(load);
+    // A bulletin a wave is the most that calls can cost, but aimed ones cost more the more there turn out to be.
+    const double error = load.aimedFrames > 0 ? 1 / std::sqrt(calls) : 0;
+    return {kind, silence, rate, error * rate.by(settings.objective)};
 }
 
 /// The widest ranges round each side's usual value, within which no two readings can join. The side with more readings
@@ -148,8 +153,11 @@ std::vector<Candidate> Planner::alternatives(const Cost& collecting, const Stake
                                              const Overseer* points) const {
     std::vector<Candidate> found;
     const double whole = collecting.by(settings.objective);
-    const auto consider = [&](PlanKind kind, const Silence& silence, double risk) {
-        const Candidate candidate{kind, silence, replay(silence, stakes, whole), risk};
+    const auto consider = [&](PlanKind kind, Silence silence, double risk) {
+        if (roster)
+            roster->addRolls(silence, sample.back()->last, model);
+        Candidate candidate = replay(kind, silence, stakes, whole);
+        candidate.risk += risk;
         if (found.empty() || found.back().kind != kind)
             found.push_back(candidate);
         else if (candidate.rate.by(settings.objective) < found.back().rate.by(settings.objective))

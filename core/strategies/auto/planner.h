@@ -2,6 +2,7 @@
 
 #include "strategies/auto/caller.h"
 #include "strategies/auto/overseer.h"
+#include "strategies/auto/roster.h"
 
 namespace motelens::adaptive {
 
@@ -22,6 +23,8 @@ struct Planner {
     const AutoSettings& settings;
     const Sample& sample;
     CostModel& model;
+    /// Null where calls are not aimed.
+    const Roster* roster;
 
     Candidate collecting() const;
     /// The cheapest of each other kind that applies.
@@ -29,7 +32,7 @@ struct Planner {
 
 private:
     /// It stops early once the rate is well above `rival`.
-    Cost replay(const Silence& silence, const Stakes& stakes, double rival) const;
+    Candidate replay(PlanKind kind, const Silence& silence, const Stakes& stakes, double rival) const;
     std::optional<Silence> band(const PerSide<std::size_t>& dimensions) const;
     double wandering(const PerSide<std::size_t>& dimensions) const;
 };

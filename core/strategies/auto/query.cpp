@@ -16,33 +16,43 @@ PerSide<Point> Query::pointsOf(RowView reading, Sides sides) const {
     return points;
 }
 
-Sides Query::sidesOpenTo(RowView reading, const Schema& schema) const {
+Sides Query::sidesOpenTo(RowView reading, const Schema& schema, std::optional<bool> ifUnsent) const {
     const auto isOpen = [&](const Expr& test) {
         bool isSent = true;
         test.forEachColumn([&](const Expr& read) {
             isSent &= read.column == column::id || std::ranges::count(tuples.columns(), read.column) > 0;
         });
-        return !isStatic(test, schema) || (isSent && holds(test, reading));
+        return !isStatic(test, schema) || (isSent || !ifUnsent ? holds(test, reading) : *ifUnsent);
     };
     Sides open;
-    for (const Side side : bothSides)
+    for (const Side side : std::span(bothSides).first(selections.size()))
         open.add(std::ranges::all_of(conjunctsOf(selections[raw(side)]), isOpen) ? Sides::only(side) : Sides());
     return open;
 }
 
-std::optional<Detour> Query::detourOf(NodeIndex node) const {
-    for (std::size_t place = 1; trunk && place < trunk->stops.size(); ++place) {
-        if (const Fanout::Stop& stop = trunk->stops[place]; stop.node == node)
-            return Detour{trunk->stops[stop.before].node, trunk->depthOf(place), number};
+double Query::chanceOf(RowView constants, const Schema& schema) const {
+    const auto isSteady = [&](const Expr& selection) {
+        return isStatic(selection, schema) && holds(selection, constants);
+    };
+    return std::ranges::any_of(selections, isSteady) ? 1 : sidesOpenTo(constants, schema).none() ? 0 : assumedChance;
+}
+
+std::uint64_t Query::staticsOf(RowView reading, const Schema& schema) const {
+    std::uint64_t digest = 0;
+    for (const ColumnIndex index : tuples.columns()) {
+        if (schema[index].kind == Column::Kind::Static)
+            digest = mix(digest ^ std::bit_cast<std::uint64_t>(reading[raw(index)]));
     }
-    return std::nullopt;
+    return digest;
 }
 
 std::string Query::describeBulletin(ByteView bulletin, const MoteConfig& config) const {
     return describe(Orders::decode(bulletin, dimensions, config), dimensions, config.schema);
 }
 
-std::string Query::describeMessage(MessageKind, ByteView message, const Topology&) const {
+std::string Query::describeMessage(MessageKind kind, ByteView message, const Topology&) const {
+    if (kind == MessageKind::Search)
+        return "a call for quiet readings";
     return Parcel::decode(message).readings.empty() ? "the count of its broadcasts" : "readings to be joined";
 }
 
@@ -72,15 +82,8 @@ std::vector<std::pair<std::string, std::string>> Query::remarksOn(const NamedCou
 }
 
 void Query::writeOwn(ByteWriter& out, const Schema& schema) const {
-    const unsigned addressBits = trunk ? bitsFor(raw(std::ranges::max(trunk->stops, {}, &Fanout::Stop::node).node)) : 0;
-    out.byte(static_cast<std::uint8_t>((joinsInPlace ? 1 : 0) | (match ? 2 : 0) | addressBits << 2));
-    if (trunk) {
-        Bytes bytes;
-        BitWriter bits(bytes);
-        trunk->write(bits, std::size_t{1} << addressBits);
-        bits.finish();
-        out.append(bytes);
-    }
+    out.byte(
+        static_cast<std::uint8_t>((joinsInPlace ? 1 : 0) | (match ? 2 : 0) | announcing.bits << 2 | raw(opening) << 4));
     if (match)
         writeExpr(out, *match, schema);
     if (!match && !twoWay)
@@ -97,10 +100,8 @@ void Query::writeOwn(ByteWriter& out, const Schema& schema) const {
 void Query::readOwn(ByteReader& in, const Schema& schema) {
     const std::uint8_t flags = in.byte();
     joinsInPlace = (flags & 1) != 0;
-    if (const std::uint64_t addressBits = BitReader::atMost(flags >> 2, 32); addressBits > 0) {
-        BitReader bits(in);
-        trunk = Fanout::read(bits, std::size_t{1} << addressBits);
-    }
+    announcing = {static_cast<std::uint8_t>(flags >> 2 & 3)};
+    opening = static_cast<Opening>(BitReader::atMost(flags >> 4, raw(Opening::Survey)));
     if ((flags & 2) != 0)
         match = readExpr(in, schema);
     if (!match && !twoWay)

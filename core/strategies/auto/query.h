@@ -1,6 +1,7 @@
 #pragma once
 
 #include "strategies/auto/orders.h"
+
 #include "strategies/common/task.h"
 
 namespace motelens::adaptive {
@@ -8,6 +9,9 @@ namespace motelens::adaptive {
 inline constexpr std::array<std::string_view, 4> planNames{"collect", "filter", "band", "points"};
 /// "collect for 6 epochs and band for 294", from a run's counts.
 std::string plansUsed(const NamedCounts& counts);
+
+/// How often a reading is taken to pass a selection on what is sensed, until that has been seen.
+inline constexpr double assumedChance = 0.25;
 
 /// auto's query as nodes get it. All else comes later, as orders.
 struct Query final : NodeQuery {
@@ -18,15 +22,19 @@ struct Query final : NodeQuery {
     std::optional<Expr> match;
     /// Whether a reading can join only its own node's, so that each node joins its own and needs no orders.
     bool joinsInPlace = false;
-    /// From the sink to a few sources: the ways that their data is to come by.
-    std::optional<Fanout> trunk;
+    /// A node that may pass one of these sides sends its first reading whatever that holds, so that the sink knows it.
+    Sides announcing;
+    /// For the sink, if it may yet order a survey: how many nodes the query names.
+    std::optional<std::size_t> namedSources;
 
     PerSide<Point> pointsOf(RowView reading, Sides sides) const;
     /// The sides whose tests on static attributes the reading passes, so that its node's later ones may pass them
-    /// whole. A side is left out if the sink is not sent all that those tests read.
-    Sides sidesOpenTo(RowView reading, const Schema& schema) const;
-    /// Nothing for a node that is not on the trunk.
-    std::optional<Detour> detourOf(NodeIndex node) const;
+    /// whole. The sink must say what it takes for the outcome of a test whose columns are not sent.
+    Sides sidesOpenTo(RowView reading, const Schema& schema, std::optional<bool> ifUnsent = {}) const;
+    /// That the node has a reading to send in an epoch, as far as its static attributes tell.
+    double chanceOf(RowView constants, const Schema& schema) const;
+    /// A digest of the static attributes that are sent.
+    std::uint64_t staticsOf(RowView reading, const Schema& schema) const;
     /// How long a node keeps a quiet reading.
     Epochs tableLength(const MoteConfig& config) const { return window.reach() + roundTrip(config, wave.lag()); }
     /// The longest that a node which broadcasts may be silent, so that what a neighbour missed is still in the tables

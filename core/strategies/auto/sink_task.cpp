@@ -1,4 +1,6 @@
 #include "strategies/auto/sink_task.h"
+#include "strategies/auto/opening.h"
+#include "strategies/auto/survey.h"
 
 #include <fmt/format.h>
 #include <utility>
@@ -24,6 +26,9 @@ constexpr std::size_t clearReadings = 20;
 constexpr double doubtFactor = 20;
 constexpr int mostDoublings = 8;
 constexpr std::size_t mostCalls = 128;
+/// About how much of their frames steady sources save by a trunk, and what it costs for each node to plan one late.
+constexpr double trunkSaving = 0.3;
+constexpr double lateSurveyFrames = 3;
 constexpr const char* brokenReason = "A join point may have missed a pair";
 
 double real(Epochs epochs) {
@@ -39,6 +44,13 @@ void tell(Port& port, event::Decision::Kind kind, const std::function<std::strin
         port.report(event::Decision{port.self(), kind, text()});
 }
 
+void tellOfCalls(Port& port, const Query& query, const std::vector<Call>& calls, std::string_view deed) {
+    tell(port, event::Decision::Kind::Injection, [&] {
+        return fmt::format("Some quiet readings may join what has come, so the sink {}: {}.", deed,
+                           describe(Orders{{}, calls}, query.dimensions, port.config().schema));
+    });
+}
+
 } // namespace
 
 SinkTask::SinkTask(std::shared_ptr<const Briefing> briefing, const MoteConfig& config)
@@ -46,6 +58,8 @@ SinkTask::SinkTask(std::shared_ptr<const Briefing> briefing, const MoteConfig& c
       reviewGap_(firstReview) {
     if (briefing_->placing)
         points_.emplace(*briefing_->space, *briefing_->placing, briefing_->isLossy);
+    if (!briefing_->aimed.none())
+        roster_.emplace(*briefing_->space, briefing_->aimed, config.nodeCount);
 }
 
 void SinkTask::start(const Port& port, const TreeProgram& program) {
@@ -64,13 +78,7 @@ void SinkTask::start(const Port& port, const TreeProgram& program) {
     else
         model_.assumePacking(8 * static_cast<double>(query_->tuples.size()), 0, config.merge ? config.payload : 0);
 
-    Bytes bulletin(1);
-    ByteWriter out(bulletin);
-    query_->write(out, config, query_->wave.treeDepth());
-    Load setUp(0, 1);
-    model_.addBulletin(bulletin.size(), setUp);
-    // A beacon from every node, and a report from all but the sink.
-    forecast_.addSetUp(model_.rateOf(setUp).frames + (query_->number == 0 ? 2 * nodes - 1 : 0));
+    forecast_.addSetUp(setUpFrames(*query_, config, model_));
 }
 
 void SinkTask::onEpoch(Port& port, TreeProgram& program) {
@@ -80,7 +88,16 @@ void SinkTask::onEpoch(Port& port, TreeProgram& program) {
         port.setTimer(Timer::SinkTask, query_->wave.close(port.epoch()));
 }
 
-void SinkTask::onBundle(Port&, TreeProgram& program, const Bundle& bundle, ByteView message) {
+void SinkTask::onReport(Port& port, ByteView survey) {
+    Survey part;
+    part.append(survey, port.config().nodeCount);
+    for (const Site& site : part.sites) {
+        for (const NodeIndex neighbour : site.links)
+            model_.link(site.node, neighbour);
+    }
+}
+
+void SinkTask::onBundle(Port& port, TreeProgram& program, const Bundle& bundle, ByteView message) {
     const DenseFormat& format = *program.query().dense;
     auto bits = static_cast<double>(8 * message.size());
     for (const Introduction& node : bundle.introductions) {
@@ -88,6 +105,10 @@ void SinkTask::onBundle(Port&, TreeProgram& program, const Bundle& bundle, ByteV
         model_.learn(node);
         if (points_)
             points_->hear(node);
+        if (roster_)
+            roster_->hear(node);
+        if (node.fault)
+            callAgain(port, program, *node.fault);
     }
     if (format.count(bundle) > 0)
         model_.learnPacking(format.count(bundle), bits);
@@ -99,9 +120,12 @@ Sides SinkTask::admit(Port& port, RowView reading, Sides sides) {
     if (!briefing_->space)
         return sides;
     const Seen seen = seenOn(sides, reading);
+    const Schema& schema = port.config().schema;
     // A rare side would otherwise turn up node by node, and break the plan each time.
     if (points_ && (points_->note(seen, model_) || sides.none()))
-        points_->note(seenOn(briefing_->query->sidesOpenTo(reading, port.config().schema), reading), model_);
+        points_->note(seenOn(briefing_->query->sidesOpenTo(reading, schema, false), reading), model_);
+    if (roster_ && roster_->isNews(seen.id, briefing_->query->staticsOf(reading, schema)))
+        roster_->enrol(seenOn(briefing_->query->sidesOpenTo(reading, schema, true), reading));
     if (sides.none())
         return sides;
     if (!spell_)
@@ -123,6 +147,8 @@ void SinkTask::countArrivals() {
     origins.reserve(arrivals_.size());
     for (const auto& [id, sides] : arrivals_)
         origins.push_back(points_ ? points_->uplinkOf(model_.nodeWith(id), sides) : model_.nodeWith(id));
+    if (readings_)
+        *readings_ += arrivals_.size();
     arrivals_.clear();
     model_.addWave(origins, load_);
 }
@@ -158,8 +184,20 @@ Cost SinkTask::priceOf(const Orders& orders, const MoteConfig& config) const {
 /// Adds the calls that are due, and a longer lease if that is half gone and they go anyway, or is nearly over.
 void SinkTask::sendOrders(Port& port, TreeProgram& program, Orders orders) {
     const Epoch now = port.epoch();
+    std::erase_if(aimed_,
+                  [&](const AimedCall& each) { return each.call.to < now - query_->tableLength(port.config()); });
+    // Word of a call that has failed must come before the epoch ends, or it would wait for the next wave.
+    const bool mayAim = roster_ && !orders.hush && port.now() <= query_->wave.end(now);
     for (Caller& caller : callers_) {
-        std::ranges::copy(caller.issue(now, horizon(port), stakes(port.config())), std::back_inserter(orders.calls));
+        const Orders due{{}, caller.issue(now, horizon(port), stakes(port.config()))};
+        if (const auto aimed =
+                mayAim ? roster_->aim(due, caller.silence(), *query_, port.config(), model_, load_) : std::nullopt) {
+            tellOfCalls(port, *query_, due.calls, "calls the nodes that may have them");
+            passOn(port, *query_, *aimed);
+            aimed_.insert(aimed_.end(), aimed->begin(), aimed->end());
+        } else {
+            orders.calls.insert(orders.calls.end(), due.calls.begin(), due.calls.end());
+        }
         caller.forgetBefore(now - query_->window.reach() - query_->wave.span() - query_->wave.lag());
     }
     std::erase_if(callers_, [&](const Caller& caller) {
@@ -175,10 +213,28 @@ void SinkTask::sendOrders(Port& port, TreeProgram& program, Orders orders) {
     if (orders.empty())
         return;
     if (!orders.calls.empty())
-        tell(port, event::Decision::Kind::Injection, [&] {
-            return fmt::format("Some quiet readings may join what has come, so the sink calls: {}.",
-                               adaptive::describe(Orders{{}, orders.calls}, query_->dimensions, port.config().schema));
-        });
+        tellOfCalls(port, *query_, orders.calls, "calls");
+    publish(port, program, orders);
+}
+
+/// As a bulletin, which each node is sure to get.
+void SinkTask::callAgain(Port& port, TreeProgram& program, NodeIndex suspect) {
+    Orders orders;
+    std::erase_if(aimed_, [&](const AimedCall& each) {
+        const bool isInDoubt = std::ranges::count(each.ways.stops, suspect, &Fanout::Stop::node) > 0;
+        if (isInDoubt)
+            orders.calls.push_back(each.call);
+        return isInDoubt;
+    });
+    if (orders.empty())
+        return;
+    tell(port, event::Decision::Kind::Notable, [&] {
+        return fmt::format("A call has not reached {}, so the sink repeats it to every node.", port.nameOf(suspect));
+    });
+    publish(port, program, orders);
+}
+
+void SinkTask::publish(Port& port, TreeProgram& program, const Orders& orders) {
     const Bytes bulletin = orders.encode(query_->dimensions, port.config());
     model_.addBulletin(bulletin.size(), load_);
     program.publish(port, bulletin);
@@ -226,19 +282,43 @@ void SinkTask::onTimer(Port& port, TreeProgram& program) {
         if (!forecast_.rateOf(inUse()))
             forecast_.expect(inUse(), rate);
         forecast_.pass(epochs, inUse());
-        forecast_.observe(inUse(), rate);
+        const double kept = std::exp(-real(epochs) / memoryEpochs);
+        forecast_.observe(inUse(), rate, kept);
         if (spell_ && goesOn)
             watch(port, program, epochs);
         else if (!spell_ && briefing_->space)
             addToSample(now, epochs);
-        load_.scale(std::exp(-real(epochs) / memoryEpochs));
+        load_.scale(kept);
     }
     if (isBroken())
         end(port, program, brokenReason);
     if (!spell_ && goesOn && !sample_.empty())
         review(port, program);
+    if (readings_ && goesOn && briefing_->query->namedSources)
+        considerSurvey(port, program);
     if (std::ranges::any_of(callers_, &Caller::hasNews))
         sendOrders(port, program, {});
+}
+
+void SinkTask::considerSurvey(Port& port, TreeProgram& program) {
+    const Query& planned = *briefing_->query;
+    const Epochs past = port.epoch().next() - planned.from;
+    if (past < firstReview)
+        return;
+    const double chance = std::min(
+        static_cast<double>(readings_.value()) / real(past) / static_cast<double>(planned.namedSources.value()), 1.0);
+    // Readings share a trunk's frames only when they are in one wave.
+    const double together = 1 - std::pow(1 - chance, real(query_->wave.span()));
+    const double ahead = forecast_.rateOf(PlanKind::Collect).value().frames * real(planned.until - port.epoch());
+    const double price = lateSurveyFrames * static_cast<double>(port.config().nodeCount);
+    if (trunkSaving * together * ahead < price)
+        return;
+    tell(port, event::Decision::Kind::Notable, [] {
+        return "The sources send so often that a trunk should pay, so the sink asks every node for its links.";
+    });
+    readings_.reset();
+    forecast_.addSetUp(price);
+    program.publish(port, Orders{.surveys = true}.encode(query_->dimensions, port.config()));
 }
 
 void SinkTask::review(Port& port, TreeProgram& program) {
@@ -257,7 +337,8 @@ void SinkTask::review(Port& port, TreeProgram& program) {
         reviewedAt_ = frames;
     }
 
-    const Planner planner{*query_, *briefing_->space, port.config(), settings, sample_, model_};
+    const Planner planner{
+        *query_, *briefing_->space, port.config(), settings, sample_, model_, roster_ ? &*roster_ : nullptr};
     const Cost collecting = planner.collecting().rate;
     // A silence must not meet readings from before the sample, and a contended channel needs time to spread it.
     const Epoch soonest = now.next() + (port.config().contended ? query_->wave.lag() + Epochs(2) : Epochs(0));
@@ -335,7 +416,7 @@ void SinkTask::watch(Port& port, TreeProgram& program, Epochs epochs) {
     const Cost cancelling = priceOf({Hush{port.epoch(), spell_->leaseEnd}}, port.config());
     spell_->regret = std::max(0.0, spell_->regret + (rate.by(settings.objective) - collecting.by(settings.objective)) *
                                                         real(epochs));
-    const double onOrders = load_.bulletinFrames * model_.relays() / load_.epochs;
+    const double onOrders = (load_.bulletinFrames * model_.relays() + load_.aimedFrames) / load_.epochs;
     spell_->doubt += std::max(onOrders, rate.frames - spell_->plan.rate.frames) * real(epochs);
     const Epochs look = std::max(firstReview, query_->wave.span()) + query_->window.reach();
     const double priceOfLook =

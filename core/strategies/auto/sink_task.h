@@ -16,6 +16,8 @@ struct Briefing {
     std::optional<JoinSpace> space;
     /// Set if nodes can be join points.
     std::optional<PlacingRules> placing;
+    /// The sides whose calls may be aimed.
+    Sides aimed;
     /// Whether frames may be lost even while nothing is broken.
     bool isLossy = false;
     /// In one bulletin, if the motes' memory sets a limit.
@@ -29,6 +31,7 @@ public:
     SinkTask(std::shared_ptr<const Briefing> briefing, const MoteConfig& config);
 
     void onEpoch(Port& port, TreeProgram& program) override;
+    void onReport(Port& port, ByteView survey) override;
     void onBundle(Port& port, TreeProgram& program, const Bundle& bundle, ByteView message) override;
     Sides admit(Port& port, RowView reading, Sides sides) override;
     void onCollected(Port& port, TreeProgram& program) override;
@@ -64,11 +67,14 @@ private:
     void countArrivals();
     void addToSample(Epoch last, Epochs epochs);
     void review(Port& port, TreeProgram& program);
+    void considerSurvey(Port& port, TreeProgram& program);
     void change(Port& port, TreeProgram& program, const Hush& hush, PlanKind charged);
     void begin(Port& port, TreeProgram& program, Candidate plan, Epoch from);
     void watch(Port& port, TreeProgram& program, Epochs epochs);
     void end(Port& port, TreeProgram& program, const std::string& why);
     void sendOrders(Port& port, TreeProgram& program, Orders orders);
+    void publish(Port& port, TreeProgram& program, const Orders& orders);
+    void callAgain(Port& port, TreeProgram& program, NodeIndex suspect);
     Cost priceOf(const Orders& orders, const MoteConfig& config) const;
 
     std::shared_ptr<const Briefing> briefing_;
@@ -82,6 +88,8 @@ private:
     /// Of the plan in use, with older waves counting for less.
     Load load_;
     Epoch settled_;
+    /// That have come, until it orders a survey.
+    std::optional<std::size_t> readings_ = 0;
 
     std::vector<Seen> haul_;
     Sample sample_;
@@ -99,6 +107,9 @@ private:
     /// The spell's is the last. Those of earlier spells serve readings that come late.
     std::vector<Caller> callers_;
     std::optional<Overseer> points_;
+    std::optional<Roster> roster_;
+    /// Those that may yet turn out not to have arrived.
+    std::vector<AimedCall> aimed_;
 };
 
 } // namespace motelens::adaptive

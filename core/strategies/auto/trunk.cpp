@@ -1,11 +1,8 @@
 #include "strategies/auto/trunk.h"
 
 #include "model/connectivity.h"
-#include "model/deployment.h"
-#include "strategies/auto/query.h"
 #include "strategies/snee/compiler/radio_graph.h"
 
-#include <fmt/format.h>
 #include <ranges>
 
 namespace motelens::adaptive {
@@ -17,10 +14,6 @@ constexpr std::size_t mostSources = 48;
 constexpr std::size_t mostSourcesOfJoin = 12;
 /// Sources times nodes, which is what the search takes time for.
 constexpr std::size_t mostWork = 200'000;
-/// How often a reading is taken to pass a selection on what is sensed.
-constexpr double assumedChance = 0.25;
-/// About how many more hops a gathered tree takes than a trunk does.
-constexpr double assumedSaving = 0.15;
 
 struct Source {
     NodeIndex node;
@@ -29,53 +22,36 @@ struct Source {
     PerNode<std::uint32_t> hops;
 };
 
-/// Nothing if there are too many.
-std::vector<Source> sourcesOf(const Query& query, const Deployment& deployment) {
-    const Topology& topology = deployment.topology();
-    EpochReadings readings;
-    deployment.read(deployment.firstEpoch(), {}, readings);
-    PerNode<double> chances(topology.size());
-    for (const Expr& selection : query.selections) {
-        std::vector<Expr> tests = conjunctsOf(selection);
-        const bool isSensed =
-            std::erase_if(tests, [&](const Expr& test) { return !isStatic(test, deployment.schema()); }) > 0;
-        const Expr picks = Expr::allOf(std::move(tests));
-        for (const NodeIndex node : topology.nodes.indices()) {
-            if (node != topology.sink && holds(picks, readings.constants(node)))
-                chances[node] = std::max(chances[node], isSensed ? assumedChance : 1);
-        }
+Links linksOf(const Survey& survey, std::size_t nodeCount) {
+    std::vector<DirectedLink> links;
+    for (const Site& site : survey.sites) {
+        for (const NodeIndex neighbour : site.links)
+            links.insert(links.end(), {{site.node, {neighbour}}, {neighbour, {site.node}}});
     }
-    std::vector<Source> sources;
-    for (const NodeIndex node : topology.nodes.indices()) {
-        if (chances[node] > 0)
-            sources.push_back({node, chances[node]});
-    }
-    // With most nodes sending, any tree's frames are shared.
-    if (sources.size() > (query.twoWay ? mostSourcesOfJoin : mostSources) ||
-        sources.size() * topology.size() > mostWork || 4 * sources.size() > 3 * topology.size())
-        return {};
-    return sources;
+    return {nodeCount, links};
 }
 
 class Search {
 public:
-    Search(const Topology& topology, std::vector<Source> sources) : graph_(topology), sources_(std::move(sources)) {
-        const Connectivity connectivity(topology.links);
-        depths_ = connectivity.hopsFrom(topology.sink);
-        std::erase_if(sources_, [this](const Source& source) { return depths_[source.node] == noPath; });
-        for (Source& source : sources_)
-            source.hops = connectivity.hopsFrom(source.node);
-        for (const NodeIndex node : topology.nodes.indices()) {
-            std::vector<std::pair<std::uint32_t, NodeIndex>> ranks;
-            for (const NodeIndex neighbour : graph_.neighbours(node))
-                ranks.emplace_back(depths_[neighbour], neighbour);
-            std::ranges::sort(ranks);
-            lastKept_.push_back(ranks.empty() ? std::pair(noPath, noNode)
-                                              : ranks[std::min(ranks.size(), NeighbourTable::capacity) - 1]);
+    Search(const Survey& survey, const Links& links, NodeIndex sink) : graph_(links, sink), sites_(graph_.size()) {
+        const Connectivity connectivity(links);
+        depths_ = connectivity.hopsFrom(sink);
+        for (const Site& site : survey.sites) {
+            sites_[site.node] = &site;
+            if (site.chance > 0)
+                sources_.push_back({site.node, site.chance, connectivity.hopsFrom(site.node)});
         }
     }
 
     const std::vector<Source>& sources() const { return sources_; }
+
+    /// The ways that the sources' data takes in the tree.
+    Fanout alongTree() const {
+        FanoutBuilder ways(graph_.sink());
+        for (const Source& source : sources_)
+            ways.add(source.node, [this](NodeIndex node) { return sites_[node]->links.front(); });
+        return ways.fanout();
+    }
 
     /// Attaches one source after another by its shortest way to what is there, passing as near the rest as that allows.
     /// No hop leads away from the sink, and only with `sideways` may one keep its distance.
@@ -83,9 +59,8 @@ public:
         // Small beside a hop, and a hop along the trunk is smaller still.
         constexpr double pull = 1e-4;
         constexpr double alongTrunk = 1e-9;
-        Fanout trunk{{{graph_.sink()}}};
-        PerNode<std::optional<std::size_t>> places(graph_.size());
-        places[graph_.sink()] = 0;
+        FanoutBuilder trunk(graph_.sink());
+        snee::Parents chosen(graph_.size(), noNode);
         std::vector<const Source*> waiting;
         waiting.reserve(sources_.size());
         for (const Source& source : sources_)
@@ -97,36 +72,35 @@ public:
                     tolls[node] += pull * source->hops[node] / static_cast<double>(waiting.size());
             }
             const snee::RadioGraph::Paths paths = graph_.pathsToSink([&](NodeIndex child, NodeIndex parent) {
-                const std::optional<std::size_t> place = places[child];
-                if (place && trunk.stops[trunk.stops[*place].before].node == parent)
+                if (chosen[child] == parent)
                     return alongTrunk;
-                const bool isOpen = depths_[parent] + (sideways ? 0 : 1) <= depths_[child] &&
-                                    std::pair(depths_[parent], parent) <= lastKept_[child];
-                if (place || !isOpen)
+                if (chosen[child] != noNode || depths_[parent] + (sideways ? 0 : 1) > depths_[child] ||
+                    !knows(child, parent))
                     return snee::RadioGraph::barred;
                 return 1 + tolls[child];
             });
             const Source* next = std::ranges::min(waiting, {}, [&](const Source* source) {
                 return nearestFirst ? paths.lengths[source->node] : -paths.lengths[source->node];
             });
-            std::vector<NodeIndex> way;
-            for (NodeIndex node = next->node; !places[node]; node = paths.parents[node])
-                way.push_back(node);
-            for (const NodeIndex node : std::views::reverse(way)) {
-                places[node] = trunk.stops.size();
-                trunk.stops.push_back({node, places[paths.parents[node]].value()});
-            }
-            std::erase_if(waiting, [&](const Source* source) { return places[source->node].has_value(); });
+            // Part of a survey can be lost.
+            if (paths.parents[next->node] == noNode)
+                return alongTree();
+            trunk.add(next->node, [&](NodeIndex node) { return chosen[node] = paths.parents[node]; });
+            std::erase_if(waiting, [&](const Source* source) { return chosen[source->node] != noNode; });
         }
-        return trunk;
+        return trunk.fanout();
     }
 
 private:
+    bool knows(NodeIndex node, NodeIndex neighbour) const {
+        const Site* site = sites_[node];
+        return site && (!site->isCrowded || std::ranges::count(site->links, neighbour) > 0);
+    }
+
     snee::RadioGraph graph_;
+    PerNode<const Site*> sites_;
     std::vector<Source> sources_;
     PerNode<std::uint32_t> depths_;
-    /// The depth and address of the worst neighbour that each node has room to remember.
-    PerNode<std::pair<std::uint32_t, NodeIndex>> lastKept_;
 };
 
 double framesOfWave(const Fanout& trunk, const std::vector<Source>& sources, const Query& query,
@@ -153,39 +127,24 @@ double framesOfWave(const Fanout& trunk, const std::vector<Source>& sources, con
 
 } // namespace
 
-void addTrunk(NetworkPlan& network, const MoteConfig& config, const Deployment& deployment) {
-    auto& query = static_cast<Query&>(*network.query);
-    // Hops are the wrong measure of lossy links, and on a contended channel a deeper wave is a slower one.
-    if (network.shape != TreeShape::Gathered || !config.merge || config.contended ||
-        deployment.topology().links.anyLossy() || query.joinsInPlace)
-        return;
-    std::vector<Source> sources = sourcesOf(query, deployment);
-    if (sources.size() < 2)
-        return;
-    const Search search(deployment.topology(), std::move(sources));
-    // A reading that travels alone gains nothing from a longer way.
-    const bool areSteady =
-        std::ranges::all_of(search.sources(), [](const Source& source) { return source.chance == 1; });
-    std::vector<Fanout> trunks{search.grow(true, false), search.grow(false, false)};
-    if (areSteady)
-        trunks.insert(trunks.end(), {search.grow(true, true), search.grow(false, true)});
-    const auto framesOf = [&](const Fanout& trunk) { return framesOfWave(trunk, search.sources(), query, config); };
-    const Fanout best = std::ranges::min(trunks, {}, framesOf);
+bool suitsTrunk(std::size_t sources, const Query& query, const MoteConfig& config) {
+    // With most nodes sending, any tree's frames are shared.
+    return sources >= 2 && sources <= (query.twoWay ? mostSourcesOfJoin : mostSources) &&
+           sources * config.nodeCount <= mostWork && 4 * sources <= 3 * config.nodeCount;
+}
 
-    Bytes bytes;
-    BitWriter out(bytes);
-    best.write(out, config.nodeCount);
-    // About half of the nodes pass the query on.
-    const double price = static_cast<double>(out.size() * config.nodeCount) / static_cast<double>(16 * config.payload);
-    const Epochs length = deployment.lastEpoch().next() - deployment.firstEpoch();
-    const double waves = static_cast<double>(length.count()) / static_cast<double>(query.hold.count());
-    if (assumedSaving * std::min(framesOf(best), static_cast<double>(best.hops())) * waves <= 2 * price)
-        return;
-    query.trunk = best;
-    for (std::size_t place = 0; place < best.stops.size(); ++place)
-        query.leastDepth = std::max(query.leastDepth, best.depthOf(place));
-    network.description += fmt::format("The {} nodes that can pass share a trunk of {} hops to the sink.\n",
-                                       search.sources().size(), best.hops());
+std::optional<Fanout> planTrunk(const Survey& survey, NodeIndex sink, const Query& query, const MoteConfig& config) {
+    const auto silent = std::ranges::count(survey.sites, 0, &Site::chance);
+    if (!suitsTrunk(survey.sites.size() - static_cast<std::size_t>(silent), query, config))
+        return std::nullopt;
+    const Search search(survey, linksOf(survey, config.nodeCount), sink);
+    std::vector<Fanout> trunks{search.alongTree()};
+    for (const bool sideways : {false, true})
+        trunks.insert(trunks.end(), {search.grow(true, sideways), search.grow(false, sideways)});
+    const auto framesOf = [&](const Fanout& trunk) { return framesOfWave(trunk, search.sources(), query, config); };
+    const auto best = std::ranges::min_element(trunks, {}, framesOf);
+    // Nodes are surveyed only for so many waves that any saving pays for the orders.
+    return best == trunks.begin() ? std::nullopt : std::optional(*best);
 }
 
 } // namespace motelens::adaptive

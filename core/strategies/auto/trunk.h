@@ -1,10 +1,14 @@
 #pragma once
 
-#include "strategies/strategy.h"
+#include "strategies/auto/query.h"
+#include "strategies/auto/survey.h"
 
 namespace motelens::adaptive {
 
-/// Where static predicates leave few sources, gives auto's query ways to the sink that share as many hops as they can.
-void addTrunk(NetworkPlan& network, const MoteConfig& config, const Deployment& deployment);
+/// Whether so many sources are few enough to gain from a trunk.
+bool suitsTrunk(std::size_t sources, const Query& query, const MoteConfig& config);
+
+/// Ways from the sink to the survey's sources that share as many hops as they can. Nothing if the tree is as good.
+std::optional<Fanout> planTrunk(const Survey& survey, NodeIndex sink, const Query& query, const MoteConfig& config);
 
 } // namespace motelens::adaptive

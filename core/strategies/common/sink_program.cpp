@@ -9,9 +9,14 @@ SinkProgram::SinkProgram(QueryDecoder decoder, std::vector<SinkQuery> queries)
       task_(queries_->front().network.sinkTask), row_(queries_->front().plan->schema().columns.size(), null) {}
 
 void SinkProgram::onBoot(Port& port) {
-    port.report(event::PhaseBegan{"Tree", "Beacons spread from the sink; each node picks a parent and reports to it."});
+    port.report(event::PhaseBegan{
+        "Tree", opensWithQuery() ? "Beacons spread from the sink with the query; each node picks a parent."
+                                 : "Beacons spread from the sink; each node picks a parent and reports to it."});
     TreeProgram::onBoot(port);
-    port.setTimer(Timer::Query, SetUpTimetable(port.config()).queryTime());
+    if (opensWithQuery())
+        sendNextQuery(port);
+    else
+        port.setTimer(Timer::Query, SetUpTimetable(port.config()).queryTime());
 }
 
 void SinkProgram::sendNextQuery(Port& port) {
@@ -20,12 +25,14 @@ void SinkProgram::sendNextQuery(Port& port) {
     const NodeQuery& outgoing = *next.network.query;
     Bytes body{next.strategy};
     ByteWriter out(body);
-    outgoing.write(out, config, tree().deepest());
+    outgoing.write(out, config, opensWithQuery() ? Wave::mostLevels(config) : tree().deepest());
     const std::string what = outgoing.isIdle() ? "word that no query runs" : "the query";
-    port.report(event::PhaseBegan{
-        next.network.spreadName,
-        outgoing.number == 0 ? fmt::format("The tree is {} deep. The sink sends {} down it.", tree().deepest(), what)
-                             : fmt::format("The sink sends {} from epoch {} on.", what, outgoing.from.number())});
+    if (outgoing.opening == Opening::TreeFirst)
+        port.report(event::PhaseBegan{
+            next.network.spreadName,
+            outgoing.number == 0
+                ? fmt::format("The tree is {} deep. The sink sends {} down it.", tree().deepest(), what)
+                : fmt::format("The sink sends {} from epoch {} on.", what, outgoing.from.number())});
     publishAs(port, queryBulletin, body);
     if (queriesSent_ < queries_->size()) {
         const Duration notice =
@@ -98,6 +105,12 @@ void SinkProgram::submit(Port& port, RowView reading, Sides sides) {
     accept(port, query().number, reading, sides);
 }
 
+void SinkProgram::reportFault(Port& port, NodeIndex suspect) {
+    const Introduction word{
+        .node = port.self(), .id = nodeOf(port.constants()), .parent = port.self(), .fault = suspect};
+    task_->onBundle(port, *this, {.introductions = {word}}, {});
+}
+
 /// A node that missed a new query goes on with the old one for a while. What it sends of those epochs is of no use.
 bool SinkProgram::acceptSent(Port& port, std::size_t number, Sides sides) {
     // A join point may return one of the sink's own readings, which it has already.
@@ -140,6 +153,11 @@ void SinkProgram::onData(Port& port, const Incoming& message) {
         if (!acceptSent(port, number, cargo.readTuple(in, port.epoch(), row_)))
             port.countDrop(DropCause::TooOld, message.envelope, rest.first(cargo.tuples.size()));
     }
+}
+
+void SinkProgram::onRider(Port& port, ByteView rider) {
+    TreeProgram::onRider(port, rider);
+    task_->onReport(port, rider);
 }
 
 ProgramStatus SinkProgram::status() const {

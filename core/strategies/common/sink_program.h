@@ -19,6 +19,7 @@ public:
     SinkProgram(QueryDecoder decoder, std::vector<SinkQuery> queries);
 
     void submit(Port& port, RowView reading, Sides sides) override;
+    void reportFault(Port& port, NodeIndex suspect) override;
 
     void onBoot(Port& port) override;
     void onEpoch(Port& port) override;
@@ -30,7 +31,9 @@ public:
 
 private:
     void onData(Port& port, const Incoming& message) override;
+    void onRider(Port& port, ByteView rider) override;
     void sendNextQuery(Port& port);
+    bool opensWithQuery() const { return queries_->front().network.query->opening != Opening::TreeFirst; }
     void onBundle(Port& port, const Incoming& message);
     /// False if the reading in `row_` is of no use.
     bool acceptSent(Port& port, std::size_t number, Sides sides);

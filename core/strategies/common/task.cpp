@@ -61,7 +61,7 @@ void NodeQuery::prepareBundles(const MoteConfig& config) {
 
 void NodeQuery::write(ByteWriter& out, const MoteConfig& config, std::uint32_t treeDepth) const {
     const Schema& schema = config.schema;
-    out.count(std::max(treeDepth, leastDepth));
+    out.count(treeDepth);
     out.count(tuples.columns().size() << flagBits | (tuples.carriesSides() ? CarriesSides : 0) |
               (aggregator ? Aggregates : 0) | (twoWay ? TwoWay : 0) | (number > 0 ? FollowsAnother : 0));
     if (number > 0) {

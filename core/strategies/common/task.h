@@ -31,6 +31,11 @@ public:
     virtual void onQueueFree(Port&, TreeProgram&) {}
     /// Counts what is lost with the node.
     virtual void onFailure(Port&) const {}
+    // Only where the query has come with the beacons.
+    /// What it adds to the node's report.
+    virtual Bytes report(Port&, TreeProgram&) { return {}; }
+    /// What a child's task has added to its own.
+    virtual void onReport(Port&, ByteView) {}
 
     // At the sink only.
     /// Sees each reading that arrives, and says on which sides it enters the answer.
@@ -49,6 +54,16 @@ public:
     virtual void draw(Sketch&, NodeIndex /*self*/) const {}
 };
 
+/// How a run's first query is set up.
+enum class Opening : std::uint8_t {
+    /// Beacons, then a report from every node, and then the query.
+    TreeFirst,
+    /// The query goes with the beacons, and nodes report only if they are asked later.
+    Lean,
+    /// The query goes with the beacons, and its tasks add to the reports.
+    Survey
+};
+
 /// The query as nodes get it. A strategy that tells its nodes more derives from this.
 struct NodeQuery : Cargo {
     virtual ~NodeQuery() = default;
@@ -63,8 +78,8 @@ struct NodeQuery : Cargo {
     Epoch until;
     /// Whether a dense message may take several frames, which then share its header.
     bool spansFrames = false;
-    /// For a wave that needs more slots than the tree is deep.
-    std::uint32_t leastDepth = 0;
+    /// A strategy that changes it must tell its nodes.
+    Opening opening = Opening::TreeFirst;
 
     Sides sidesOf(RowView reading) const;
     /// Reads one of this query's tuples into a row as wide as the schema, and says which selections it passed.

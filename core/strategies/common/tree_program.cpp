@@ -88,8 +88,17 @@ void TreeProgram::onTimer(Port& port, Timer timer) {
     case Timer::Relay:
         return bulletins_.onTimer(port, tree_, timer);
     default:
-        tree_.onTimer(port, timer);
+        onTreeTimer(port, timer);
     }
+}
+
+void TreeProgram::onTreeTimer(Port& port, Timer timer) {
+    if (timer == Timer::Report && query_ && query_->opening == Opening::Lean && port.now() < Time())
+        return;
+    if (timer == Timer::Report)
+        tree_.onTimer(port, timer, [&] { return task_ ? task_->report(port, *this) : Bytes(); });
+    else
+        tree_.onTimer(port, timer, [this] { return bulletins_.first(); });
     if (timer == Timer::Report && tree_.route() && port.config().contended) {
         const SetUpTimetable timetable(port.config());
         bulletins_.expect(port, 1, timetable.queryTime() + (tree_.route()->depth + 2) * timetable.step());
@@ -100,6 +109,18 @@ void TreeProgram::onData(Port& port, const Incoming& message) {
     collector_.receive(port, tree_, message.envelope, message.payload);
     if (collector_.holdsAny() || (query_ && query_->wave.slotted()))
         settle(port);
+}
+
+void TreeProgram::onBeacon(Port& port, const Incoming& message) {
+    const Beacon beacon = Beacon::decode(message.payload);
+    if (!beacon.bulletin.empty()) {
+        bulletins_.adopt(tree_, beacon.bulletin, applier(port));
+        // No report will tell it.
+        if (beacon.parent == port.self() && query_ && query_->opening == Opening::Lean)
+            tree_.noteChild(port);
+    }
+    tree_.onBeacon(port, message, beacon);
+    bulletins_.onBeacon(port, message, beacon);
 }
 
 void TreeProgram::onMessage(Port& port, const Incoming& message) {
@@ -114,16 +135,17 @@ void TreeProgram::onMessage(Port& port, const Incoming& message) {
     case MessageKind::Dense:
         tree_.onChildFrame(port, message);
         return onData(port, message);
-    case MessageKind::Beacon: {
-        const Beacon beacon = Beacon::decode(message.payload);
-        tree_.onBeacon(port, message, beacon);
-        bulletins_.onBeacon(port, message, beacon);
+    case MessageKind::Beacon:
+        onBeacon(port, message);
         if (!collector_.holdsAny())
             return;
         break;
-    }
     case MessageKind::Report:
-        return tree_.onReport(port, message);
+        if (const ByteView rider = tree_.onReport(port, message); !rider.empty() && task_) {
+            onRider(port, rider);
+            break;
+        }
+        return;
     case MessageKind::Bulletin:
         bulletins_.onBulletin(port, tree_, message.payload, applier(port));
         break;

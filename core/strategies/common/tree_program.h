@@ -25,7 +25,7 @@ public:
     const Bulletins& bulletins() const { return bulletins_; }
     /// Sends a reading to the sink.
     virtual void submit(Port& port, RowView reading, Sides sides);
-    void reportFault(Port& port, NodeIndex suspect) { collector_.reportFault(port, tree_, suspect); }
+    virtual void reportFault(Port& port, NodeIndex suspect) { collector_.reportFault(port, tree_, suspect); }
     void reportOutflow(Port& port, Outflow outflow) { collector_.reportOutflow(port, tree_, outflow); }
     /// Sends a bulletin to every node's task, this one's included. For the sink.
     void publish(Port& port, ByteView body) { publishAs(port, query_->number, body); }
@@ -49,12 +49,16 @@ protected:
     bool startDueQuery(Port& port);
     /// Tuples or partial aggregates from a child.
     virtual void onData(Port& port, const Incoming& message);
+    /// What a child's task has added to its report.
+    virtual void onRider(Port& port, ByteView rider) { task_->onReport(port, rider); }
 
 private:
     Epoch apply(Port& port, ByteView bulletin);
     Bulletins::Apply applier(Port& port);
     void sample(Port& port);
     void settle(Port& port);
+    void onTreeTimer(Port& port, Timer timer);
+    void onBeacon(Port& port, const Incoming& message);
 
     Tree tree_;
     Collector collector_;

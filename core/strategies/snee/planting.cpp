@@ -59,7 +59,7 @@ Topology withPlantedSpares(const Scenario& scenario, const Deployment& deploymen
     Topology planted = first;
     // Moving nodes can change which of equally short trees is chosen, so it goes on until the tree has what it needs.
     for (bool moved = true; moved;) {
-        const Parents parents = steinerTree(RadioGraph(planted), sources);
+        const Parents parents = steinerTree(RadioGraph(planted.links, planted.sink), sources);
         std::set<NodeIndex> used{first.sink}, relays;
         for (const NodeIndex source : sources) {
             for (NodeIndex node = source; node != noNode && used.insert(node).second; node = parents[node]) {

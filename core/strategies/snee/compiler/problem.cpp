@@ -46,7 +46,7 @@ Joules Prices::receiving(Load load) const {
 
 Problem::Problem(const Scenario& scenario, const Plan& plan, const NodeQuery& query, const MoteConfig& motes,
                  const Deployment& deployment)
-    : config(motes), graph(deployment.topology()), workload(plan, query, deployment),
+    : config(motes), graph(deployment.topology().links, deployment.topology().sink), workload(plan, query, deployment),
       prices(scenario, plan.sensedColumns().size()), timing(scenario.snee.timing),
       codeBytes(
           static_cast<std::size_t>(scenario.snee.codeBytes.value_or(timing == SlotTiming::Snee ? sneeCodeBytes : 0))),

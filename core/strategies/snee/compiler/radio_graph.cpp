@@ -19,13 +19,13 @@ struct RadioGraph::Arcs : Compact {
     using Compact::Compact;
 };
 
-RadioGraph::RadioGraph(const Topology& topology)
-    : sink_(topology.sink), neighbours_(topology.size()), tries_(topology.links.anyLossy() ? size() : 0),
+RadioGraph::RadioGraph(const Links& links, NodeIndex sink)
+    : sink_(sink), neighbours_(links.nodeCount()), tries_(links.anyLossy() ? size() : 0),
       matrix_(size() <= mostNodesInMatrix ? size() * size() : 0) {
     std::vector<std::pair<std::uint32_t, std::uint32_t>> arcs;
-    for (const NodeIndex from : topology.nodes.indices()) {
-        for (const Link& link : topology.links.from(from)) {
-            const Link* back = topology.links.between(link.to, from);
+    for (const NodeIndex from : nodeIndices(size())) {
+        for (const Link& link : links.from(from)) {
+            const Link* back = links.between(link.to, from);
             if (!link.usable() || !back || !back->usable())
                 continue;
             arcs.emplace_back(raw(from), raw(link.to));

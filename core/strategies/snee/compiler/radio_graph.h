@@ -21,7 +21,7 @@ public:
     using Weight = std::function<double(NodeIndex child, NodeIndex parent)>;
     static constexpr double barred = std::numeric_limits<double>::infinity();
 
-    explicit RadioGraph(const Topology& topology);
+    RadioGraph(const Links& links, NodeIndex sink);
 
     std::size_t size() const { return neighbours_.size(); }
     NodeIndex sink() const { return sink_; }
