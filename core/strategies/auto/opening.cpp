@@ -62,7 +62,11 @@ std::size_t bytesOf(const NodeQuery& query, const MoteConfig& config) {
 
 std::size_t beaconFrames(const NodeQuery& query, const MoteConfig& config) {
     const Bytes bulletin(bytesOf(query, config) + 1);
-    return frame::fragmentOf(Beacon{Route(), NodeIndex(), 1, bulletin}.encode(), config.payload, 0).count;
+    // Of a node in the middle of a square field, since larger numbers take more bytes.
+    const auto depth = static_cast<std::uint32_t>(std::sqrt(config.nodeCount) / 2);
+    const Beacon beacon{Route{depth, std::uint64_t{depth} * NeighbourTable::hopCost},
+                        static_cast<NodeIndex>(config.nodeCount / 2), 1, bulletin};
+    return frame::fragmentOf(beacon.encode(), config.payload, 0).count;
 }
 
 void setOpening(Query& query, TreeShape shape, const Scenario& scenario, const MoteConfig& config, Epochs length) {
@@ -82,12 +86,12 @@ void setOpening(Query& query, TreeShape shape, const Scenario& scenario, const M
     const bool mayBeLean = scenario.planner.uses(Idea::Lean) && sources <= mostLeanSources &&
                            beaconFrames(query, config) <= mostLeanFrames;
     // The sink sees how often each source sends only in a plain selection.
-    const bool canWait = mayBeLean && !census.isSteady && query.selections.size() == 1 && !query.aggregator;
-    if (mayShare && !canWait && waves >= leastWavesANode * static_cast<double>(config.nodeCount))
+    const bool canWait = mayBeLean && query.selections.size() == 1 && !query.aggregator;
+    if (mayShare && (census.isSteady || !canWait) && waves >= leastWavesANode * static_cast<double>(config.nodeCount))
         query.opening = Opening::Survey;
     else if (mayBeLean)
         query.opening = Opening::Lean;
-    if (mayShare && canWait)
+    if (mayShare && canWait && query.opening == Opening::Lean)
         query.namedSources = sources;
 }
 

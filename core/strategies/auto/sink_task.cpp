@@ -26,9 +26,6 @@ constexpr std::size_t clearReadings = 20;
 constexpr double doubtFactor = 20;
 constexpr int mostDoublings = 8;
 constexpr std::size_t mostCalls = 128;
-/// About how much of their frames steady sources save by a trunk, and what it costs for each node to plan one late.
-constexpr double trunkSaving = 0.3;
-constexpr double lateSurveyFrames = 3;
 constexpr const char* brokenReason = "A join point may have missed a pair";
 
 double real(Epochs epochs) {
@@ -79,6 +76,8 @@ void SinkTask::start(const Port& port, const TreeProgram& program) {
         model_.assumePacking(8 * static_cast<double>(query_->tuples.size()), 0, config.merge ? config.payload : 0);
 
     forecast_.addSetUp(setUpFrames(*query_, config, model_));
+    if (const std::optional<std::size_t> sources = briefing_->query->namedSources)
+        survey_.emplace(*sources);
 }
 
 void SinkTask::onEpoch(Port& port, TreeProgram& program) {
@@ -147,8 +146,8 @@ void SinkTask::countArrivals() {
     origins.reserve(arrivals_.size());
     for (const auto& [id, sides] : arrivals_)
         origins.push_back(points_ ? points_->uplinkOf(model_.nodeWith(id), sides) : model_.nodeWith(id));
-    if (readings_)
-        *readings_ += arrivals_.size();
+    if (survey_)
+        survey_->note(origins, model_);
     arrivals_.clear();
     model_.addWave(origins, load_);
 }
@@ -294,7 +293,7 @@ void SinkTask::onTimer(Port& port, TreeProgram& program) {
         end(port, program, brokenReason);
     if (!spell_ && goesOn && !sample_.empty())
         review(port, program);
-    if (readings_ && goesOn && briefing_->query->namedSources)
+    if (survey_ && goesOn)
         considerSurvey(port, program);
     if (std::ranges::any_of(callers_, &Caller::hasNews))
         sendOrders(port, program, {});
@@ -303,21 +302,14 @@ void SinkTask::onTimer(Port& port, TreeProgram& program) {
 void SinkTask::considerSurvey(Port& port, TreeProgram& program) {
     const Query& planned = *briefing_->query;
     const Epochs past = port.epoch().next() - planned.from;
-    if (past < firstReview)
-        return;
-    const double chance = std::min(
-        static_cast<double>(readings_.value()) / real(past) / static_cast<double>(planned.namedSources.value()), 1.0);
-    // Readings share a trunk's frames only when they are in one wave.
-    const double together = 1 - std::pow(1 - chance, real(query_->wave.span()));
     const double ahead = forecast_.rateOf(PlanKind::Collect).value().frames * real(planned.until - port.epoch());
-    const double price = lateSurveyFrames * static_cast<double>(port.config().nodeCount);
-    if (trunkSaving * together * ahead < price)
+    if (past < firstReview || !survey_->pays(past, query_->wave.span(), ahead, port.config()))
         return;
     tell(port, event::Decision::Kind::Notable, [] {
         return "The sources send so often that a trunk should pay, so the sink asks every node for its links.";
     });
-    readings_.reset();
-    forecast_.addSetUp(price);
+    forecast_.addSetUp(survey_->price(port.config()));
+    survey_.reset();
     program.publish(port, Orders{.surveys = true}.encode(query_->dimensions, port.config()));
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "strategies/auto/forecast.h"
+#include "strategies/auto/late_survey.h"
 #include "strategies/auto/planner.h"
 #include "strategies/common/tree_program.h"
 
@@ -88,8 +89,8 @@ private:
     /// Of the plan in use, with older waves counting for less.
     Load load_;
     Epoch settled_;
-    /// That have come, until it orders a survey.
-    std::optional<std::size_t> readings_ = 0;
+    /// Until it orders one.
+    std::optional<LateSurvey> survey_;
 
     std::vector<Seen> haul_;
     Sample sample_;
