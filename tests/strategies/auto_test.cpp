@@ -284,9 +284,14 @@ private slots:
                              "attributes.zone={kind='uniform', static=true, min=0.0, max=15.0, resolution=1.0}",
                              "auto.plan=filter", "epochs=150"};
         for (int node = 9; node < 54; node += 4) {
-            // Down when the roll was made; given other partners after it; and given them while it was down.
+            std::vector<std::string> links;
+            for (const int step : {-9, -8, -7, -1, 1, 7, 8, 9})
+                links.push_back(fmt::format("[{}, {}]", node, node + step));
+            // Cut off or down when the roll was made; given other partners after it; and given them while it was down.
             for (const std::string& events :
-                 {fmt::format("events=[{{epoch=0, fail=[{0}]}}, {{epoch=30, recover=[{0}]}}]", node),
+                 {fmt::format("events=[{{epoch=0, cut=[{0}]}}, {{epoch=20, restore=[{0}]}}]",
+                              fmt::format("{}", fmt::join(links, ", "))),
+                  fmt::format("events=[{{epoch=0, fail=[{0}]}}, {{epoch=30, recover=[{0}]}}]", node),
                   fmt::format("events=[{{epoch=30, change='zone', nodes=[{}], value=3.0}}]", node),
                   fmt::format("events=[{{epoch=30, fail=[{0}]}}, {{epoch=31, change='zone', nodes=[{0}], value=3.0}}, "
                               "{{epoch=32, recover=[{0}]}}]",

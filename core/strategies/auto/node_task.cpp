@@ -1,6 +1,6 @@
 #include "strategies/auto/aimed_call.h"
 #include "strategies/auto/carrier.h"
-#include "strategies/auto/trunk.h"
+#include "strategies/auto/surveyor.h"
 #include "strategies/common/join_window.h"
 #include "strategies/common/reading_table.h"
 
@@ -11,7 +11,6 @@ namespace motelens::adaptive {
 
 namespace {
 
-constexpr Sketch::Layer trunkLayer{"trunk", 1};
 /// On a mote, for a box and its epochs.
 constexpr std::size_t callBytes = 12;
 
@@ -22,20 +21,11 @@ public:
 
     void onStart(Port& port, TreeProgram& program) override {
         started_ = port.epoch();
-        if (query_->opening == Opening::Survey && program.isSink())
-            port.setTimer(Timer::Task, SetUpTimetable(port.config()).queryTime());
+        Surveyor::onStart(port, program);
     }
 
-    Bytes report(Port& port, TreeProgram& program) override {
-        double chance = query_->chanceOf(port.constants(), port.config().schema);
-        // One more of each keeps a source that has had nothing to send yet on the trunk.
-        if (chance > 0 && taken_ > 0)
-            chance = (passed_ + 1.0) / (taken_ + 1.0);
-        survey_.sites.push_back(siteOf(port, program.tree(), chance));
-        return std::exchange(survey_, {}).encode(port.config().nodeCount);
-    }
-
-    void onReport(Port& port, ByteView survey) override { survey_.append(survey, port.config().nodeCount); }
+    Bytes report(Port& port, TreeProgram& program) override { return surveyor_.report(port, program.tree(), *query_); }
+    void onReport(Port& port, ByteView survey) override { surveyor_.onReport(port, survey); }
 
     void onEpoch(Port& port, TreeProgram& program) override {
         if (window_.size() > 0)
@@ -59,8 +49,7 @@ public:
 
     void onReading(Port& port, TreeProgram& program, RowView reading) override {
         const Sides sides = query_->sidesOf(reading);
-        ++taken_;
-        passed_ += sides.none() ? 0 : 1;
+        surveyor_.noteReading(!sides.none());
         const bool isFirst = !query_->announcing.none() && !statics_;
         if (!query_->announcing.none())
             noteStatics(query_->staticsOf(reading, port.config().schema));
@@ -81,11 +70,11 @@ public:
     Epoch onBulletin(Port& port, TreeProgram& program, ByteView bulletin) override {
         const Orders orders = Orders::decode(bulletin, query_->dimensions, port.config());
         if (orders.surveys) {
-            beginSurvey(port, program);
+            Surveyor::beginLate(port, program);
             return port.epoch();
         }
         if (orders.trunk) {
-            follow(port, program, *orders.trunk);
+            surveyor_.follow(port, program, *orders.trunk);
             return Epoch(std::numeric_limits<std::int64_t>::max());
         }
         if (orders.hush)
@@ -96,7 +85,7 @@ public:
 
     void onTimer(Port& port, TreeProgram& program) override {
         if (program.isSink())
-            return endSurvey(port, program);
+            return surveyor_.end(port, program, *query_);
         const Bundle readings = std::exchange(outgoing_, {});
         // If the spell has ended, the sink has called for them.
         if (const Spell* spell = spellAt(port.epoch()); !spell || !spell->isMember)
@@ -126,7 +115,7 @@ public:
     }
 
     std::size_t memory() const override {
-        return (kept_ ? kept_->memory() : 0) + (carrier_ ? carrier_->memory() : 0) + survey_.memory() +
+        return (kept_ ? kept_->memory() : 0) + (carrier_ ? carrier_->memory() : 0) + surveyor_.memory() +
                (calls_.size() + spells_.size()) * callBytes +
                (window_.size() + (outgoing_.empty() ? 0 : query_->dense->count(outgoing_))) *
                    (query_->tuples.size() + 1);
@@ -159,8 +148,7 @@ public:
     }
 
     void draw(Sketch& sketch, NodeIndex self) const override {
-        if (alongTrunk_ != noNode)
-            sketch.shapes.push_back({&trunkLayer, Sketch::Style::Path, {self, alongTrunk_}});
+        surveyor_.draw(sketch, self);
         if (!spells_.empty() && spells_.back().isMember && !spells_.back().isOver)
             carrier_->draw(sketch);
     }
@@ -190,32 +178,6 @@ private:
         Port& port_;
         TreeProgram& program_;
     };
-
-    void beginSurvey(Port& port, TreeProgram& program) const {
-        const std::uint32_t levels = query_->wave.treeDepth();
-        program.tree().reportLate(port, levels);
-        if (program.isSink())
-            port.setTimer(Timer::Task, port.now() + (levels + 1) * SetUpTimetable(port.config()).step());
-    }
-
-    void endSurvey(Port& port, TreeProgram& program) {
-        const Orders orders{.trunk = planTrunk(std::exchange(survey_, {}), port.self(), *query_, port.config())};
-        if (!orders.trunk)
-            return;
-        port.report(event::Decision{
-            port.self(), event::Decision::Kind::Notable,
-            fmt::format("From the links reported, the sink has found ways of {} hops for the sources to share.",
-                        orders.trunk->hops())});
-        program.publish(port, orders.encode(query_->dimensions, port.config()));
-    }
-
-    void follow(Port& port, TreeProgram& program, const Fanout& trunk) {
-        const auto own = std::ranges::find(trunk.stops, port.self(), &Fanout::Stop::node);
-        if (own == trunk.stops.begin() || own == trunk.stops.end())
-            return;
-        alongTrunk_ = trunk.stops[own->before].node;
-        program.tree().setDetour(port, {alongTrunk_, trunk.depthOf(own->before) + 1, query_->number});
-    }
 
     void answer(Port& port, TreeProgram& program, const Orders& orders) {
         calls_.insert(calls_.end(), orders.calls.begin(), orders.calls.end());
@@ -357,13 +319,8 @@ private:
     std::optional<Carrier> carrier_;
     /// For the join points.
     Bundle outgoing_;
-    /// Of its subtree, until it reports.
-    Survey survey_;
-    NodeIndex alongTrunk_ = noNode;
+    Surveyor surveyor_;
     Epoch started_;
-    /// Readings.
-    std::uint32_t taken_ = 0;
-    std::uint32_t passed_ = 0;
     std::optional<std::uint64_t> statics_;
     std::optional<Epoch> complainedIn_;
     bool hasChanged_ = false;

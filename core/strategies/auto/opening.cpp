@@ -12,6 +12,7 @@ constexpr std::size_t mostLeanSources = 8;
 constexpr std::size_t mostLeanFrames = 2;
 /// A survey takes frames in proportion to nodes times depth, and a trunk saves them in proportion to waves times depth.
 constexpr double leastWavesANode = 1.5;
+constexpr std::size_t mostSurveyed = 4096;
 /// The most that a node's site takes in a relay's memory.
 constexpr std::size_t siteBytes = 3 + 2 * NeighbourTable::capacity;
 /// For each node, with the trunk's orders, in a network of a hundred.
@@ -81,7 +82,8 @@ void setOpening(Query& query, TreeShape shape, const Scenario& scenario, const M
     const double waves = static_cast<double>(length.count()) / static_cast<double>(query.hold.count()) *
                          (census.isSteady ? 1 : assumedChance);
     const bool mayShare = scenario.planner.uses(Idea::Trunk) && shape == TreeShape::Gathered && config.merge &&
-                          !query.joinsInPlace && config.memory.value_or(SIZE_MAX) / 2 >= config.nodeCount * siteBytes &&
+                          !query.joinsInPlace && config.nodeCount <= mostSurveyed &&
+                          config.memory.value_or(SIZE_MAX) / 2 >= config.nodeCount * siteBytes &&
                           (suitsTrunk(sources, query, config) || (census.picksByPlace && sources > 2));
     const bool mayBeLean = scenario.planner.uses(Idea::Lean) && sources <= mostLeanSources &&
                            beaconFrames(query, config) <= mostLeanFrames;

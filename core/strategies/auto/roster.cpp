@@ -115,4 +115,21 @@ std::optional<std::vector<AimedCall>> Roster::aim(const Orders& orders, const Si
     return aimed;
 }
 
+void Roster::send(Port& port, const Query& query, std::span<const AimedCall> calls) {
+    const Epoch oldest = port.epoch() - query.tableLength(port.config());
+    std::erase_if(sent_, [&](const AimedCall& each) { return each.call.to < oldest; });
+    sent_.insert(sent_.end(), calls.begin(), calls.end());
+    passOn(port, query, calls);
+}
+
+std::vector<Call> Roster::takeCallsThrough(NodeIndex suspect) {
+    const auto inDoubt = std::ranges::stable_partition(sent_, [&](const AimedCall& each) {
+        return std::ranges::count(each.ways.stops, suspect, &Fanout::Stop::node) == 0;
+    });
+    std::vector<Call> calls;
+    std::ranges::transform(inDoubt, std::back_inserter(calls), &AimedCall::call);
+    sent_.erase(inDoubt.begin(), inDoubt.end());
+    return calls;
+}
+
 } // namespace motelens::adaptive

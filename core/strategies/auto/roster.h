@@ -29,6 +29,10 @@ public:
     std::optional<std::vector<AimedCall>> aim(const Orders& orders, const Silence& silence, const Query& query,
                                               const MoteConfig& config, const CostModel& model, Load& load) const;
 
+    void send(Port& port, const Query& query, std::span<const AimedCall> calls);
+    /// The calls that were to pass the node. It forgets them.
+    std::vector<Call> takeCallsThrough(NodeIndex suspect);
+
 private:
     struct Entry {
         NodeId id;
@@ -44,6 +48,8 @@ private:
     std::unordered_map<NodeId, std::uint64_t> statics_;
     PerSide<std::vector<Entry>> entries_;
     std::set<NodeIndex> suspects_;
+    /// Those that may yet turn out not to have arrived.
+    std::vector<AimedCall> sent_;
     /// A node that has moved does not keep quiet under a roll, so it makes no more.
     bool hasSeenChange_ = false;
 };

@@ -106,7 +106,7 @@ void SinkTask::onBundle(Port& port, TreeProgram& program, const Bundle& bundle, 
             points_->hear(node);
         if (roster_)
             roster_->hear(node);
-        if (node.fault)
+        if (roster_ && node.fault)
             callAgain(port, program, *node.fault);
     }
     if (format.count(bundle) > 0)
@@ -183,8 +183,6 @@ Cost SinkTask::priceOf(const Orders& orders, const MoteConfig& config) const {
 /// Adds the calls that are due, and a longer lease if that is half gone and they go anyway, or is nearly over.
 void SinkTask::sendOrders(Port& port, TreeProgram& program, Orders orders) {
     const Epoch now = port.epoch();
-    std::erase_if(aimed_,
-                  [&](const AimedCall& each) { return each.call.to < now - query_->tableLength(port.config()); });
     // Word of a call that has failed must come before the epoch ends, or it would wait for the next wave.
     const bool mayAim = roster_ && !orders.hush && port.now() <= query_->wave.end(now);
     for (Caller& caller : callers_) {
@@ -192,8 +190,7 @@ void SinkTask::sendOrders(Port& port, TreeProgram& program, Orders orders) {
         if (const auto aimed =
                 mayAim ? roster_->aim(due, caller.silence(), *query_, port.config(), model_, load_) : std::nullopt) {
             tellOfCalls(port, *query_, due.calls, "calls the nodes that may have them");
-            passOn(port, *query_, *aimed);
-            aimed_.insert(aimed_.end(), aimed->begin(), aimed->end());
+            roster_->send(port, *query_, *aimed);
         } else {
             orders.calls.insert(orders.calls.end(), due.calls.begin(), due.calls.end());
         }
@@ -218,13 +215,7 @@ void SinkTask::sendOrders(Port& port, TreeProgram& program, Orders orders) {
 
 /// As a bulletin, which each node is sure to get.
 void SinkTask::callAgain(Port& port, TreeProgram& program, NodeIndex suspect) {
-    Orders orders;
-    std::erase_if(aimed_, [&](const AimedCall& each) {
-        const bool isInDoubt = std::ranges::count(each.ways.stops, suspect, &Fanout::Stop::node) > 0;
-        if (isInDoubt)
-            orders.calls.push_back(each.call);
-        return isInDoubt;
-    });
+    const Orders orders{{}, roster_->takeCallsThrough(suspect)};
     if (orders.empty())
         return;
     tell(port, event::Decision::Kind::Notable, [&] {

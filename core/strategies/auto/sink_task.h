@@ -109,8 +109,6 @@ private:
     std::vector<Caller> callers_;
     std::optional<Overseer> points_;
     std::optional<Roster> roster_;
-    /// Those that may yet turn out not to have arrived.
-    std::vector<AimedCall> aimed_;
 };
 
 } // namespace motelens::adaptive
