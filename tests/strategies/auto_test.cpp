@@ -312,6 +312,18 @@ private slots:
         }
     }
 
+    void aNodeThatHasStartedAgainIsSoonQuiet() {
+        const Names settings{
+            selfJoin + "p.a = 99 AND p.b < 3 AND q.b > p.b + 20 AND near(p.loc, q.loc, 12.1) AND window(p.ts, q.ts, 3)",
+            "auto.plan=filter"};
+        Names restarted = settings;
+        restarted.emplace_back("events=[{epoch=20, fail=[62]}, {epoch=21, recover=[62]}]");
+        const Summary summary = runExample(restarted);
+        QCOMPARE(summary.progress.completeness(), 1.0);
+        // To send all that passes for the rest of the run would take it over 500 frames.
+        QVERIFY(summary.totals.frames[Traffic::Data] < runExample(settings).totals.frames[Traffic::Data] + 100);
+    }
+
     void theObjectiveSparesTheBusiestNode() {
         const std::string query = "query.text=SELECT id, ts, a, c FROM sensors";
         const Summary usual = runExample({query});

@@ -218,4 +218,14 @@ void Caller::forgetBefore(Epoch epoch) {
     std::erase_if(standing_, [&](const Call& call) { return call.to < epoch; });
 }
 
+std::vector<Call> Caller::widen(Silence silence, Epoch from) {
+    silence_ = std::move(silence);
+    std::vector<Call> calls;
+    for (const Call& call : standing_) {
+        if (call.to >= from)
+            calls.push_back({call.side, call.box, std::max(call.from, from), call.to});
+    }
+    return calls;
+}
+
 } // namespace motelens::adaptive

@@ -40,6 +40,8 @@ public:
     std::vector<Call> issue(Epoch now, Epoch horizon, const Stakes& stakes);
     /// No reading that calls for earlier epochs is expected.
     void forgetBefore(Epoch epoch);
+    /// More nodes keep quiet from that epoch on. Returns the calls that they must be told of.
+    std::vector<Call> widen(Silence silence, Epoch from);
 
 private:
     /// A loud reading, and the epochs of its partners.

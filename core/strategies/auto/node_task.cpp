@@ -235,9 +235,10 @@ private:
         Spell spell{{hush.from, hush.to, {hush.silence.quiet}},
                     false,
                     renews ? spells_.back().warmFrom : hush.from + query_->window.reach()};
+        spell.isByRoll = hush.silence.hasRoll();
         for (const Side side : bothSides) {
             const std::optional<Roll>& roll = hush.silence.rolls[side];
-            spell.isByRoll |= roll.has_value();
+
             if (roll && (!roll->has(port.self()) || started_ > roll->asOf))
                 spell.silence.quiet[side].reset();
         }

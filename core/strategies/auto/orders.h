@@ -57,6 +57,7 @@ struct Silence {
     /// Where a side has one, its calls may go only to the nodes that they concern, and only those on it keep quiet.
     PerSide<std::optional<Roll>> rolls;
 
+    bool hasRoll() const { return rolls[Side::First] || rolls[Side::Second]; }
     bool isQuiet(Side side, const Point& point) const { return quiet[side] && quiet[side]->contains(point); }
 };
 

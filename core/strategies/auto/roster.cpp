@@ -38,25 +38,35 @@ bool Roster::canReach(NodeIndex node, const CostModel& model) const {
     return node == model.sink();
 }
 
-bool Roster::addRolls(Silence& silence, Epoch now, const CostModel& model) const {
-    for (const Side side : bothSides) {
-        if (hasSeenChange_ || !sides_.has(side) || !silence.quiet[side])
-            continue;
-        std::vector<bool> isOn(nodeCount_);
-        for (const Entry& entry : entries_[side]) {
-            if (const NodeIndex node = model.nodeWith(entry.id); canReach(node, model))
-                isOn[raw(node)] = true;
-        }
-        Roll roll{now};
-        for (const NodeIndex node : nodeIndices(nodeCount_)) {
-            // The sink is never quiet, so it may fall in either kind of run.
-            if (node != model.sink() && isOn[raw(node)] != (roll.edges.size() % 2 == 1))
-                roll.edges.push_back(node);
-        }
-        if (roll.edges.size() <= mostEdges)
-            silence.rolls[side] = std::move(roll);
+std::optional<Roll> Roster::rollOf(Side side, const Roll& earlier, Epoch now, const CostModel& model) const {
+    if (hasSeenChange_)
+        return std::nullopt;
+    std::vector<bool> isOn(nodeCount_);
+    for (const Entry& entry : entries_[side]) {
+        if (const NodeIndex node = model.nodeWith(entry.id); node != noNode)
+            isOn[raw(node)] = earlier.has(node) || canReach(node, model);
     }
-    return silence.rolls[Side::First] || silence.rolls[Side::Second];
+    Roll roll{now};
+    for (const NodeIndex node : nodeIndices(nodeCount_)) {
+        // The sink is never quiet, so it may fall in either kind of run.
+        if (node != model.sink() && isOn[raw(node)] != (roll.edges.size() % 2 == 1))
+            roll.edges.push_back(node);
+    }
+    return roll.edges.size() <= mostEdges ? std::optional(roll) : std::nullopt;
+}
+
+void Roster::addRolls(Silence& silence, Epoch now, const CostModel& model) const {
+    for (const Side side : bothSides) {
+        if (sides_.has(side) && silence.quiet[side])
+            silence.rolls[side] = rollOf(side, {}, now, model);
+    }
+}
+
+void Roster::renewRolls(Silence& silence, Epoch now, const CostModel& model) const {
+    for (const Side side : bothSides) {
+        if (silence.rolls[side])
+            silence.rolls[side] = rollOf(side, *silence.rolls[side], now, model);
+    }
 }
 
 std::optional<Fanout> Roster::waysOf(const Call& call, const Roll& roll, const CostModel& model,

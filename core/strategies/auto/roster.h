@@ -23,8 +23,10 @@ public:
     /// A node that has not answered is avoided until it is heard from.
     void hear(const Introduction& word);
 
-    /// Gives a roll to each of the silence's sides that can have one. False if none can.
-    bool addRolls(Silence& silence, Epoch now, const CostModel& model) const;
+    /// Gives a roll to each of the silence's sides that can have one.
+    void addRolls(Silence& silence, Epoch now, const CostModel& model) const;
+    /// Adds those that it has come to know. No node is taken off, since it may have kept readings back.
+    void renewRolls(Silence& silence, Epoch now, const CostModel& model) const;
     /// Adds their frames to the load. Nothing where a bulletin would take fewer, or some node may be out of reach.
     std::optional<std::vector<AimedCall>> aim(const Orders& orders, const Silence& silence, const Query& query,
                                               const MoteConfig& config, const CostModel& model, Load& load) const;
@@ -39,6 +41,7 @@ private:
         Point point;
     };
 
+    std::optional<Roll> rollOf(Side side, const Roll& earlier, Epoch now, const CostModel& model) const;
     bool canReach(NodeIndex node, const CostModel& model) const;
     std::optional<Fanout> waysOf(const Call& call, const Roll& roll, const CostModel& model, double mostHops) const;
 

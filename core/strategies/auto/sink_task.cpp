@@ -131,6 +131,9 @@ Sides SinkTask::admit(Port& port, RowView reading, Sides sides) {
         haul_.push_back(seen);
     for (Caller& caller : callers_)
         caller.note(seen);
+    if (spell_ && spell_->plan.silence.hasRoll() && seen.epoch >= spell_->from && !callers_.back().isLoud(seen) &&
+        !callers_.back().isCalled(seen))
+        spell_->strayHops += model_.depthOf(model_.nodeWith(seen.id)).value_or(0);
     return sides;
 }
 
@@ -282,6 +285,8 @@ void SinkTask::onTimer(Port& port, TreeProgram& program) {
     }
     if (isBroken())
         end(port, program, brokenReason);
+    if (spell_ && goesOn && spell_->strayHops > spell_->price * real(query_->wave.span()))
+        renewRolls(port, program);
     if (!spell_ && goesOn && !sample_.empty())
         review(port, program);
     if (survey_ && goesOn)
@@ -411,6 +416,16 @@ void SinkTask::watch(Port& port, TreeProgram& program, Epochs epochs) {
     else if (spell_->doubt > doubtFactor * priceOfLook * (1 << returns_) &&
              (port.epoch() > query_->until || query_->until - port.epoch() > look * 4))
         end(port, program, "The readings may have changed since the plan was chosen");
+}
+
+void SinkTask::renewRolls(Port& port, TreeProgram& program) {
+    tell(port, event::Decision::Kind::Notable,
+         [] { return "Nodes that the sink could not call are sending everything, so it has them keep quiet too."; });
+    const Epoch next = port.epoch().next();
+    Silence& silence = spell_->plan.silence;
+    roster_->renewRolls(silence, port.epoch(), model_);
+    spell_->strayHops = 0;
+    publish(port, program, {Hush{next, spell_->leaseEnd, silence}, callers_.back().widen(silence, next)});
 }
 
 void SinkTask::end(Port& port, TreeProgram& program, const std::string& why) {

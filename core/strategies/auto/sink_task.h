@@ -55,6 +55,8 @@ private:
         double regret = 0;
         /// Frames spent on orders and beyond what it promised, which a fresh look might have saved.
         double doubt = 0;
+        /// The hops of readings that were sent only because their nodes are not on its roll.
+        double strayHops = 0;
     };
 
     void start(const Port& port, const TreeProgram& program);
@@ -72,6 +74,7 @@ private:
     void change(Port& port, TreeProgram& program, const Hush& hush, PlanKind charged);
     void begin(Port& port, TreeProgram& program, Candidate plan, Epoch from);
     void watch(Port& port, TreeProgram& program, Epochs epochs);
+    void renewRolls(Port& port, TreeProgram& program);
     void end(Port& port, TreeProgram& program, const std::string& why);
     void sendOrders(Port& port, TreeProgram& program, Orders orders);
     void publish(Port& port, TreeProgram& program, const Orders& orders);
