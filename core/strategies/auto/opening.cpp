@@ -13,8 +13,6 @@ constexpr std::size_t mostLeanFrames = 2;
 /// A survey takes frames in proportion to nodes times depth, and a trunk saves them in proportion to waves times depth.
 constexpr double leastWavesANode = 1.5;
 constexpr std::size_t mostSurveyed = 4096;
-/// The most that a node's site takes in a relay's memory.
-constexpr std::size_t siteBytes = 3 + 2 * NeighbourTable::capacity;
 /// For each node, with the trunk's orders, in a network of a hundred.
 constexpr double surveyFrames = 1.8;
 constexpr std::size_t shortIds = 1 << 16;
@@ -70,6 +68,12 @@ std::size_t beaconFrames(const NodeQuery& query, const MoteConfig& config) {
     return frame::fragmentOf(beacon.encode(), config.payload, 0).count;
 }
 
+/// One relay may have to hold every site, each with as many links as a node can remember.
+bool canSurvey(const MoteConfig& config) {
+    const std::size_t siteBytes = (1 + NeighbourTable::capacity) * bitsFor(config.nodeCount - 1) / 8 + 3;
+    return config.nodeCount <= mostSurveyed && config.nodeCount * siteBytes <= config.memory.value_or(SIZE_MAX) / 2;
+}
+
 void setOpening(Query& query, TreeShape shape, const Scenario& scenario, const MoteConfig& config, Epochs length) {
     const Census census(query, config.schema);
     // Hops are the wrong measure of lossy links, and a contended channel needs the tree's depth for its slots.
@@ -81,15 +85,16 @@ void setOpening(Query& query, TreeShape shape, const Scenario& scenario, const M
     const std::size_t sources = usual > 0 ? usual : census.idsBelow(shortIds);
     const double waves = static_cast<double>(length.count()) / static_cast<double>(query.hold.count()) *
                          (census.isSteady ? 1 : assumedChance);
+    const bool isLong = waves >= leastWavesANode * static_cast<double>(config.nodeCount);
     const bool mayShare = scenario.planner.uses(Idea::Trunk) && shape == TreeShape::Gathered && config.merge &&
-                          !query.joinsInPlace && config.nodeCount <= mostSurveyed &&
-                          config.memory.value_or(SIZE_MAX) / 2 >= config.nodeCount * siteBytes &&
+                          !query.joinsInPlace && canSurvey(config) &&
                           (suitsTrunk(sources, query, config) || (census.picksByPlace && sources > 2));
+    // With no trunk to come, a long run gains more from a gathered tree.
     const bool mayBeLean = scenario.planner.uses(Idea::Lean) && sources <= mostLeanSources &&
-                           beaconFrames(query, config) <= mostLeanFrames;
+                           beaconFrames(query, config) <= mostLeanFrames && (mayShare || sources < 2 || !isLong);
     // The sink sees how often each source sends only in a plain selection.
     const bool canWait = mayBeLean && query.selections.size() == 1 && !query.aggregator;
-    if (mayShare && (census.isSteady || !canWait) && waves >= leastWavesANode * static_cast<double>(config.nodeCount))
+    if (mayShare && (census.isSteady || !canWait) && isLong)
         query.opening = Opening::Survey;
     else if (mayBeLean)
         query.opening = Opening::Lean;

@@ -40,13 +40,6 @@ void Survey::append(ByteView encoded, std::size_t nodeCount) {
     }
 }
 
-std::size_t Survey::memory() const {
-    std::size_t bytes = 0;
-    for (const Site& site : sites)
-        bytes += 3 + 2 * site.links.size();
-    return bytes;
-}
-
 Site siteOf(const Port& port, const Tree& tree, double chance) {
     const std::vector<Neighbour>& neighbours = tree.neighbours().entries();
     Site site{port.self(), chance, neighbours.size() == NeighbourTable::capacity, {tree.parent()}};

@@ -27,8 +27,6 @@ struct Survey {
     Bytes encode(std::size_t nodeCount) const;
     /// Adds another's sites. Throws MalformedMessage.
     void append(ByteView encoded, std::size_t nodeCount);
-    /// On a mote.
-    std::size_t memory() const;
 };
 
 /// The node must have a parent.

@@ -25,6 +25,7 @@ void Surveyor::beginLate(Port& port, TreeProgram& program) {
 }
 
 void Surveyor::end(Port& port, TreeProgram& program, const Query& query) {
+    bytes_ = 0;
     const Orders orders{.trunk = planTrunk(std::exchange(survey_, {}), port.self(), query, port.config())};
     if (!orders.trunk)
         return;
@@ -41,7 +42,13 @@ Bytes Surveyor::report(const Port& port, const Tree& tree, const Query& query) {
     if (chance > 0 && taken_ > 0)
         chance = (passed_ + 1.0) / (taken_ + 1.0);
     survey_.sites.push_back(siteOf(port, tree, chance));
+    bytes_ = 0;
     return std::exchange(survey_, {}).encode(port.config().nodeCount);
+}
+
+void Surveyor::onReport(const Port& port, ByteView survey) {
+    survey_.append(survey, port.config().nodeCount);
+    bytes_ += survey.size();
 }
 
 void Surveyor::follow(Port& port, TreeProgram& program, const Fanout& trunk) {

@@ -20,15 +20,17 @@ public:
         passed_ += passes ? 1 : 0;
     }
     Bytes report(const Port& port, const Tree& tree, const Query& query);
-    void onReport(const Port& port, ByteView survey) { survey_.append(survey, port.config().nodeCount); }
+    void onReport(const Port& port, ByteView survey);
     void follow(Port& port, TreeProgram& program, const Fanout& trunk);
 
-    std::size_t memory() const { return survey_.memory(); }
+    std::size_t memory() const { return bytes_; }
     void draw(Sketch& sketch, NodeIndex self) const;
 
 private:
     /// Of its subtree, until it reports.
     Survey survey_;
+    /// A mote keeps it as it came.
+    std::size_t bytes_ = 0;
     NodeIndex alongTrunk_ = noNode;
     std::uint32_t taken_ = 0;
     std::uint32_t passed_ = 0;
