@@ -1,6 +1,8 @@
 #include "run/comparison.h"
 #include "run/explain.h"
 #include "run/lower_bound.h"
+#include "run/narration.h"
+#include "run/packet.h"
 #include "strategies/auto/query.h"
 #include "strategies/auto/survey.h"
 #include "support/random_case.h"
@@ -324,6 +326,26 @@ private slots:
         QVERIFY(summary.totals.frames[Traffic::Data] < runExample(settings).totals.frames[Traffic::Data] + 100);
     }
 
+    void itsOwnFramesAreDescribed() {
+        QString text;
+        for (const std::string& query :
+             {rareNearby, std::string("query.text=SELECT id, a FROM sensors WHERE id IN (7, 45, 60, 23) AND a < 70")}) {
+            const Outcome outcome(example("auto", {query}), true);
+            std::set<std::string> words;
+            for (const auto& [time, frame] : outcome.eventsOf<event::FrameSent>()) {
+                words.insert(cargoOf(frame, time, *outcome.summary.setup));
+                for (const StateTable& table : decodeFrame(frame, time, *outcome.summary.setup)) {
+                    if (table.title == "Beacon" || table.title == "Bulletin")
+                        words.insert(table.rows.back().back());
+                }
+            }
+            text += qt(fmt::format("{}", fmt::join(words, "\n")));
+        }
+        for (const char* part : {"a beacon with the query", "the query, under auto", "report your links",
+                                 "its subtree's links", "along a trunk of", "a call for quiet readings"})
+            QCONTAINS(text, part);
+    }
+
     void theObjectiveSparesTheBusiestNode() {
         const std::string query = "query.text=SELECT id, ts, a, c FROM sensors";
         const Summary usual = runExample({query});
@@ -461,4 +483,3 @@ private slots:
 
 QTEST_GUILESS_MAIN(AutoTest)
 #include "auto_test.moc"
-#include "strategies/auto/survey.h"

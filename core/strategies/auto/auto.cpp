@@ -95,6 +95,8 @@ std::string prepareJoin(Query& query, Briefing& briefing, const Plan& plan, cons
             briefing.aimed.add(Sides::only(side));
     }
     query.announcing.add(briefing.aimed);
+    if (!briefing.aimed.none())
+        text += "Calls for quiet readings may be aimed at the nodes whose static attributes fit.\n";
     briefing.space = space;
     return text + "The sink starts by collecting, prices the other plans on what comes, and turns to the cheapest.\n";
 }

@@ -122,7 +122,8 @@ void chooseOpening(NetworkPlan& network, const Scenario& scenario, const MoteCon
     auto& query = static_cast<Query&>(*network.query);
     setOpening(query, network.shape, scenario, config, length);
     if (query.opening == Opening::Lean) {
-        network.description += "The query names few nodes, so it goes with the beacons, and no node reports.\n";
+        network.description +=
+            "The query names few nodes, so it goes with the beacons, and nodes report only if asked.\n";
         return;
     }
     if (network.shape != TreeShape::Plain)
