@@ -227,7 +227,7 @@ void Tree::onBeacon(Port& port, const Incoming& message, const Beacon& beacon) {
     if (isSink_)
         return;
     neighbours_.hear(message.from, isChild ? std::nullopt : beacon.route, message.quality, parent_, ranksByHops(port));
-    if (inSetUp(port) || port.config().tree.repair || !route_)
+    if (inSetUp(port) || port.config().tree.repair || !route_ || joinedLate())
         reconsider(port);
 }
 

@@ -44,6 +44,7 @@ struct Detour {
 /// A node takes a new parent only among neighbours that cannot be its descendants. With none left it tells its children
 /// and asks for offers. If a lost beacon lets a loop form anyway, the costs in it count up, and a node whose route
 /// keeps getting dearer gives it up. The check on upward frames, and repeats of each change, keep that count going.
+/// With no repair, only a node that joins late can close a loop, so it relays only for nodes one level below it.
 class Tree {
 public:
     /// Gives the bytes that go at the end of one of set-up's beacons, or of the node's first report.
@@ -79,13 +80,15 @@ public:
     bool sendUp(Port& port, MessageKind kind, Traffic traffic, ByteView payload, std::uint8_t query = 0) {
         const bool persistent = port.config().tree.repair || traffic == Traffic::Setup;
         if (congestion_.isOn() && traffic == Traffic::Data && parent_ != noNode)
-            return sendAround(port, {parent_, kind, traffic, check(route_->depth), false, persistent, query}, payload);
+            return sendAround(port, {parent_, kind, traffic, check(port, route_->depth), false, persistent, query},
+                              payload);
         if (const Neighbour* through = openDetour();
             through && through->node != parent_ && traffic == Traffic::Data && query == detour_.query)
-            return port.send({through->node, kind, traffic, check(through->through().depth), false, persistent, query},
-                             payload);
+            return port.send(
+                {through->node, kind, traffic, check(port, through->through().depth), false, persistent, query},
+                payload);
         if (parent_ == noNode ||
-            !port.send({parent_, kind, traffic, check(route_->depth), isOverheard(port, kind), persistent, query},
+            !port.send({parent_, kind, traffic, check(port, route_->depth), isOverheard(port, kind), persistent, query},
                        payload))
             return false;
         lastSpoke_ = port.epoch();
@@ -93,11 +96,13 @@ public:
     }
 
     void noteChild(const Port& port) { lastChildHeard_ = port.epoch(); }
-    /// To be called for every frame that a child sends up.
-    void onChildFrame(Port& port, const Incoming& message) {
+    /// To be called for every frame that a child sends up. False if passing it on could take it round for ever.
+    bool onChildFrame(Port& port, const Incoming& message) {
         noteChild(port);
-        if (!route_ || message.envelope.check != check(route_->depth + 1))
-            correctChildren(port);
+        if (route_ && message.envelope.check == check(port, route_->depth + 1))
+            return true;
+        correctChildren(port);
+        return port.config().tree.repair || !joinedLate();
     }
 
     /// Sends the parent a beacon soon, which it answers with any bulletins that this node lacks.
@@ -117,7 +122,11 @@ public:
     void onReturned(Port& port, const Returned& message);
 
 private:
-    std::uint8_t check(std::uint32_t depth) const { return (depth + 37 * version_) % Envelope::checkValues; }
+    std::uint8_t check(const Port& port, std::uint32_t depth) const {
+        return (depth + (port.config().tree.repair ? 37 * version_ : 0)) % Envelope::checkValues;
+    }
+    /// As after a restart, when nodes that it knows nothing of may route through it.
+    bool joinedLate() const { return attachedAt_ > Time(); }
     static bool isOverheard(const Port& port, MessageKind kind) {
         return kind == MessageKind::Beacon || (kind == MessageKind::Report && port.config().shape != TreeShape::Plain);
     }

@@ -262,6 +262,33 @@ private slots:
         }
     }
 
+    void withNoRepairDataNeverCircles() {
+        const std::string scenario = "epochs=60\n[topology]\nkind='random'\nnodes=40\ndegree=7\n[tree]\nrepair=false\n"
+                                     "[query]\nstrategy='centralized'\ntext='SELECT id, ts FROM sensors'\n";
+        for (int seed = 1; seed <= 24; ++seed) {
+            const Names settings{"seed=" + std::to_string(seed),
+                                 seed % 2 == 0 ? "radio.model=csma" : "radio.model=ideal",
+                                 seed % 3 == 0 ? "radio.loss=0.2" : "radio.loss=0"};
+            const Outcome calm(setUp(scenario, settings));
+            const Outcome stormy(setUp(scenario + "[faults]\nnode_rate=0.02\ndowntime=3", settings));
+            QVERIFY2(stormy.frames(Traffic::Data) < 2 * calm.frames(Traffic::Data),
+                     qPrintable(QString("seed %1").arg(seed)));
+        }
+    }
+
+    void withNoRepairARelayThatComesBackTakesItsOldPlace() {
+        // Node 1 relays for 3, and 2 may offer it a longer way before the sink answers.
+        const std::string scenario =
+            "epochs=20\n[topology]\nlink_table='''\n0 1\n1 0\n0 2\n2 0\n1 2\n2 1\n1 3\n3 1\n'''\n"
+            "[tree]\nrepair=false\n[query]\ntext='SELECT id, ts FROM sensors'";
+        for (int seed = 1; seed <= 10; ++seed) {
+            const Outcome outcome(setUp(
+                scenario, {"seed=" + std::to_string(seed), "events=[{epoch=5, fail=[1]}, {epoch=10, recover=[1]}]"}));
+            QCOMPARE(outcome.node(1).status.parent, NodeIndex{0});
+            QCOMPARE(outcome.summary.progress.exactRows - outcome.summary.progress.rows, 5U);
+        }
+    }
+
     void aLongDetourIsFound() {
         std::string ring;
         for (int node = 0; node < 40; ++node)

@@ -133,7 +133,8 @@ void TreeProgram::onMessage(Port& port, const Incoming& message) {
     case MessageKind::Tuples:
     case MessageKind::Partials:
     case MessageKind::Dense:
-        tree_.onChildFrame(port, message);
+        if (!tree_.onChildFrame(port, message))
+            return port.countDrop(DropCause::NoRoute, message.envelope, message.payload);
         return onData(port, message);
     case MessageKind::Beacon:
         onBeacon(port, message);

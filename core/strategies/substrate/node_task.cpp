@@ -339,8 +339,8 @@ void NodeTask::onTopic(const Turn& turn, const Incoming& message) {
     } else if (topic <= Topic::Go) {
         forest_.onMessage(turn.post, round_, neighbours_, message.from, topic, in);
     } else if (topic == Topic::Open) {
-        turn.program.tree().onChildFrame(turn.port, message);
-        passUp(turn, Notice::decode(in.rest()));
+        if (turn.program.tree().onChildFrame(turn.port, message))
+            passUp(turn, Notice::decode(in.rest()));
     } else if (topic >= Topic::Probe) {
         forwarder_.repairer().onMessage(turn.routing(), message, topic, in);
     } else if (topic == Topic::Echo) {
