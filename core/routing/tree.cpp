@@ -255,7 +255,7 @@ ByteView Tree::onReport(Port& port, const Incoming& message) {
 
 void Tree::onReturned(Port& port, const Returned& message) {
     if (message.envelope.to == everyone || !message.envelope.persistent ||
-        message.envelope.kind == MessageKind::CatchUp)
+        message.envelope.kind == MessageKind::CatchUp || !(port.config().tree.repair || inSetUp(port)))
         return;
     if (message.cause == DropCause::NoAck && message.envelope.to == parent_) {
         neighbours_.fail(parent_);

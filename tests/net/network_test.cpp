@@ -276,6 +276,18 @@ private slots:
         }
     }
 
+    void withNoRepairANodeKeepsADeadParent() {
+        // The substrate's notices come back when they fail, as data does only in a tree that heals.
+        const Outcome outcome(
+            setUp("epochs=30\n[topology]\nkind='grid'\n[tree]\nrepair=false\n[faults]\nnode_rate=0.01\n"
+                  "downtime=0\n[query]\nstrategy='ght'\ntext='SELECT p.id FROM sensors p, sensors q "
+                  "WHERE q.id = p.id + 30 AND p.ts = q.ts AND p.light > q.light'"),
+            true);
+        QCOMPARE(outcome.summary.setup->mainStage().used->name, "ght");
+        const auto changes = outcome.eventsOf<event::ParentChanged>();
+        QVERIFY(!changes.empty() && changes.back().first < Time());
+    }
+
     void withNoRepairARelayThatComesBackTakesItsOldPlace() {
         // Node 1 relays for 3, and 2 may offer it a longer way before the sink answers.
         const std::string scenario =
